@@ -1,0 +1,3 @@
+from emocore.cli.main import main
+
+main()

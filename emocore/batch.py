@@ -1,0 +1,53 @@
+"""What components are given: some frames, their people, and the cues computed so far."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from emocore.cues import Figure
+
+
+@dataclass(frozen=True)
+class Frame:
+    image: np.ndarray  # (H, W, 3) RGB uint8, upright; never write to it
+    source: str
+    index: int = 0
+    time_s: float | None = None  # None for a photo
+    boxes: np.ndarray | None = None  # (N, 4) people given by the caller, in place of detection
+    is_face_crop: bool = False
+    cues: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # the caller's own row cues, one value per box
+
+    @property
+    def width(self) -> int:
+        return int(self.image.shape[1])
+
+    @property
+    def height(self) -> int:
+        return int(self.image.shape[0])
+
+
+@dataclass(frozen=True)
+class Row:
+    """One person in one frame."""
+
+    frame: Frame
+    frame_position: int  # of `frame` in the batch, which also indexes frame cues
+    figure: Figure
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Either unrelated photos, or consecutive frames of one stream. Rows are in the order of their frames."""
+
+    frames: Sequence[Frame]
+    rows: Sequence[Row] = ()
+    cues: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # one value per frame, or per row
+
+    def rows_by_frame(self) -> list[list[int]]:
+        """For each frame, the indices of its rows."""
+        grouped: list[list[int]] = [[] for _ in self.frames]
+        for index, row in enumerate(self.rows):
+            grouped[row.frame_position].append(index)
+        return grouped

@@ -1,0 +1,96 @@
+"""Discovery of components through the `emocore` entry-point group."""
+
+import pkgutil
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from importlib.metadata import EntryPoint, entry_points
+from typing import Any, get_args
+
+import pluggy
+
+from emocore import hooks
+from emocore.errors import PluginError, unknown_name
+from emocore.hooks import API_VERSION, Announcement, Kind
+
+DISTRIBUTION = "emocore-framework"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An announced component, or an entry point that failed before it could announce any."""
+
+    name: str
+    origin: str  # distribution and version
+    announcement: Announcement | None = None
+    error: str | None = None
+
+    @property
+    def kind(self) -> Kind | None:
+        return self.announcement.kind if self.announcement else None
+
+
+class Catalog:
+    """The installed components, and any `extra` ones of the caller's. A broken one harms only runs that name it."""
+
+    def __init__(self, extra: Iterable[Announcement] = ()) -> None:
+        # Bundled components come first, so that a repeated name cannot displace one.
+        points = sorted(entry_points(group="emocore"), key=lambda p: (not _origin(p).startswith(DISTRIBUTION), p.name))
+        found = [entry for point in points for entry in _entries_of(point)]
+        found += [_checked(announcement, "this program") for announcement in extra]
+        self._by_name: dict[str, Entry] = {}
+        self.entries: list[Entry] = []
+        for entry in found:
+            first = self._by_name.setdefault(entry.name, entry) if entry.announcement else entry
+            clash = f"the name is taken by {first.origin}; rename the component"
+            self.entries.append(entry if first is entry else replace(entry, error=clash))
+
+    def names(self, kind: Kind | None = None) -> list[str]:
+        return [name for name, entry in self._by_name.items() if kind in (None, entry.kind)]
+
+    def entry(self, name: str, kind: Kind | None = None) -> Entry:
+        if name in self.names(kind):
+            return self._by_name[name]
+        for entry in self.entries:
+            if entry.name == name and entry.announcement is None:
+                return entry
+        raise unknown_name(kind or "component", name, self.names(kind))
+
+    def load(self, name: str, kind: Kind | None = None) -> Any:
+        """Import a component's class."""
+        entry = self.entry(name, kind)
+        if entry.error or entry.announcement is None:
+            raise PluginError(f"Plugin '{name}' ({entry.origin}) cannot be used: {entry.error}")
+        try:
+            return pkgutil.resolve_name(entry.announcement.target)
+        except (Exception, SystemExit) as error:
+            raise PluginError(f"Plugin '{name}' ({entry.origin}) failed to import: {_describe(error)}") from error
+
+
+def _describe(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"
+
+
+def _origin(point: EntryPoint) -> str:
+    return f"{point.dist.name} {point.dist.version}" if point.dist else point.value
+
+
+def _entries_of(point: EntryPoint) -> list[Entry]:
+    # A manager per entry point, because pluggy's own loader stops at the first exception.
+    manager = pluggy.PluginManager("emocore")
+    manager.add_hookspecs(hooks)
+    origin = _origin(point)
+    try:
+        manager.register(point.load())
+        entries = [_checked(one, origin) for listed in manager.hook.emocore_components() for one in listed]
+    except (Exception, SystemExit) as error:
+        return [Entry(point.name, origin, error=_describe(error))]
+    return entries or [Entry(point.name, origin, error="it announces nothing; add an `emocore_components` hook")]
+
+
+def _checked(announcement: Announcement, origin: str) -> Entry:
+    error = None
+    if announcement.api_version != API_VERSION:
+        error = f"it targets plugin API {announcement.api_version}, and this emocore has {API_VERSION}; upgrade one"
+    elif announcement.kind not in get_args(Kind):
+        error = f"its kind '{announcement.kind}' is none of {', '.join(get_args(Kind))}"
+    return Entry(announcement.name, origin, announcement, error)

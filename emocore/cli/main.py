@@ -1,0 +1,35 @@
+"""The command's entry point. Commands import what they need when they run, so that help is instant."""
+
+import logging
+import os
+import sys
+
+import click
+
+from emocore.cli.models import models
+from emocore.cli.plugins import plugins
+from emocore.cli.run import run
+from emocore.errors import EmocoreError, PluginError, UsageError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
+@click.version_option(package_name="emocore-framework")
+def cli() -> None:
+    """Read the emotion people appear to show in photos and video."""
+
+
+for _command in (run, plugins, models):
+    cli.add_command(_command)
+
+
+def main() -> None:
+    # NumPy only ever sees small arrays here, and its idle threads would spin on the networks' cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    logger = logging.getLogger("emocore")
+    logger.addHandler(logging.StreamHandler())
+    logger.setLevel(logging.INFO)
+    try:
+        cli(prog_name="emocore")
+    except EmocoreError as error:
+        click.echo(f"Error: {error}", err=True)
+        sys.exit(2 if isinstance(error, UsageError | PluginError) else 1)

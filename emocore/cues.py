@@ -1,0 +1,61 @@
+"""The values of the built-in cues. Coordinates are pixels of the upright picture.
+
+| Cue | One per | Value |
+|---|---|---|
+| `shot` | frame | `int`: the number of cuts so far |
+| `faces` | frame | `list[Face]` |
+| `bodies` | frame | (N, 5) array: box and score |
+| `people` | frame | `list[Figure]`, which become the batch's rows |
+| `face_mesh` | row | `Face` or `Absent` |
+| `pose` | row | `Pose` or `Absent` |
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from emocore.geometry import Region
+
+# Where COCO's 17 keypoints are among BlazePose's 33.
+COCO_JOINTS = (0, 2, 5, 7, 8, 11, 12, 13, 14, 15, 16, 23, 24, 25, 26, 27, 28)
+VISIBLE = 0.5
+
+
+@dataclass(frozen=True)
+class Absent:
+    """Stands in for a cue or evidence that could not be had."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Face:
+    box: np.ndarray  # (4,)
+    score: float
+    mesh: np.ndarray | None = None  # (468, 3) Face Mesh points; None where the mesh does not fit
+    trail: int = 0  # the same while one face is followed from frame to frame
+
+
+@dataclass(frozen=True)
+class Pose:
+    points: np.ndarray  # (33, 3) BlazePose joints
+    visibility: np.ndarray  # (33,) from 0 to 1, and 0 outside the picture; trust a joint from VISIBLE up
+    time_s: float | None = None  # when it was measured: in video, frames between two measurements share a pose
+    silhouette: np.ndarray | None = None  # square uint8 body mask, 0 to 255, over `region`
+    region: Region | None = None
+
+    def mask(self, width: int, height: int) -> np.ndarray | None:
+        """The body's pixels, as a boolean picture."""
+        if self.silhouette is None or self.region is None:
+            return None
+        return self.region.paste(self.silhouette, width, height) > 127
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One person found in one frame."""
+
+    id: int
+    box: np.ndarray  # (4,); the face's box where `has_body` is false
+    face: Face | None = None
+    has_body: bool = True

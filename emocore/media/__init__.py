@@ -1,0 +1,1 @@
+"""Turning files, folders and arrays into upright RGB frames."""

@@ -1,0 +1,103 @@
+"""Still pictures and animations, as a viewer shows them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps, ImageSequence
+
+from emocore.errors import InputError
+
+MOST_PIXELS = 250_000_000  # above the 200 megapixels of the largest phone cameras
+PHOTO_SUFFIXES = frozenset(
+    [".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".apng", ".gif", ".webp", ".avif", ".heic", ".heif", ".hif",
+     ".tif", ".tiff", ".bmp", ".jp2", ".ppm", ".pgm"]
+)  # fmt: skip
+_FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "JPEG2000", "PPM")
+_ANIMATED_FORMATS = ("GIF", "PNG", "WEBP")
+_DEFAULT_DELAY_MS = 100  # what browsers give an animation frame that states none
+
+
+def check_size(source: str, width: int, height: int) -> None:
+    if width * height > MOST_PIXELS:
+        raise InputError(source, f"{width}x{height} is over the limit of {MOST_PIXELS // 10**6} megapixels. Shrink it.")
+
+
+@cache
+def _register_heif() -> None:
+    import pillow_heif
+
+    pillow_heif.register_heif_opener()
+
+
+def open_picture(path: Path, source: str) -> Image.Image | None:
+    """Read the header. None if the file holds no picture format."""
+    for formats in (_FORMATS[:2], _FORMATS):  # the usual two need none of the slower imports
+        if formats is _FORMATS:
+            _register_heif()
+        with _decoding(source):
+            try:
+                return Image.open(path, formats=formats)
+            except Image.UnidentifiedImageError:
+                continue
+    return None
+
+
+def is_animation(picture: Image.Image) -> bool:
+    return picture.format in _ANIMATED_FORMATS and getattr(picture, "is_animated", False)
+
+
+def upright_rgb(picture: Image.Image, source: str) -> np.ndarray:
+    check_size(source, *picture.size)
+    with _decoding(source):
+        picture.load()
+        if picture.getexif().get(0x0112, 1) != 1:
+            picture = ImageOps.exif_transpose(picture)
+        if picture.mode.startswith(("I", "F")):
+            picture = _to_8_bits(picture)
+        if picture.has_transparency_data:
+            picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
+        return np.asarray(picture if picture.mode == "RGB" else picture.convert("RGB"))
+
+
+def animation_frames(picture: Image.Image, source: str) -> Iterator[tuple[float, np.ndarray]]:
+    elapsed_ms = 0.0
+    with _decoding(source):
+        for frame in ImageSequence.Iterator(picture):
+            yield elapsed_ms / 1000, upright_rgb(frame, source)
+            elapsed_ms += frame.info.get("duration") or _DEFAULT_DELAY_MS
+
+
+def as_rgb(image: object, source: str) -> np.ndarray:
+    """Check a picture that a caller holds in memory."""
+    if isinstance(image, Image.Image):
+        return upright_rgb(image, source)
+    if not isinstance(image, np.ndarray):
+        raise InputError(source, f"expected a path, a PIL image or an RGB uint8 array, not {type(image).__name__}.")
+    if image.dtype != np.uint8 or not image.size or image.shape[2:] not in ((), (3,), (4,)) or image.ndim < 2:
+        raise InputError(source, f"expected RGB uint8 of shape (height, width, 3), not {image.dtype} of {image.shape}.")
+    if image.shape[2:] != (3,):
+        return upright_rgb(Image.fromarray(image), source)
+    check_size(source, image.shape[1], image.shape[0])
+    return np.ascontiguousarray(image)
+
+
+def _to_8_bits(picture: Image.Image) -> Image.Image:
+    # Pillow would clip. Scientific cameras fill only 10 to 14 of the 16 bits, so scale by the bits in use.
+    values = np.nan_to_num(np.asarray(picture, np.float32)).clip(min=0)
+    white = 1.0 if values.max() <= 1 else 2 ** max(8, int(values.max()).bit_length()) - 1
+    return Image.fromarray((values * (255 / white)).round().astype(np.uint8))
+
+
+@contextmanager
+def _decoding(source: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Image.DecompressionBombError as error:
+        raise InputError(source, f"the picture is too large. Shrink it. ({error})") from error
+    except Exception as error:  # decoders raise all sorts
+        raise InputError(source, f"the picture is damaged or incomplete ({error}). Copy or export it again.") from error

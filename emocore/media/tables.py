@@ -1,0 +1,83 @@
+"""Tables as people type them or save them from a spreadsheet."""
+
+import csv
+import io
+import math
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import charset_normalizer
+
+from emocore.errors import UsageError
+
+_DELIMITERS = ",;\t|"
+_MOST_TITLE_ROWS = 20
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+
+
+def read_text(path: Path) -> str:
+    try:
+        best = charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=1.0).best()
+    except OSError as error:
+        raise UsageError(f"{path} cannot be read: {error.strerror}.") from error
+    if best is None:
+        raise UsageError(f"{path} is not a text file. Save it as CSV or plain text, in UTF-8.")
+    return unicodedata.normalize("NFC", str(best))
+
+
+@dataclass(frozen=True)
+class TableRow:
+    path: Path
+    line: int
+    cells: dict[str, str]  # by lower-case column name
+
+    def error(self, cause: str) -> UsageError:
+        return UsageError(f"{self.path}, line {self.line}: {cause}")
+
+    def number(self, column: str) -> float:
+        """A number with a decimal point or a decimal comma."""
+        text = self.cells[column].replace("\N{MINUS SIGN}", "-")
+        if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text):
+            raise self.error(f"{column} '{text}' may be a decimal or thousands. Write it with a point or no separator.")
+        try:
+            value = float(text.replace(",", "."))
+        except ValueError:
+            value = math.nan
+        if not math.isfinite(value):
+            raise self.error(f"{column} should be a number, not '{text}'.")
+        return value
+
+
+def read_table(path: Path, columns: Sequence[str]) -> list[TableRow]:
+    """The rows below the first line that names all of `columns`."""
+    text = read_text(path)
+    for delimiter in _DELIMITERS:
+        lines = _lines(path, text, delimiter)
+        for _, (line, cells) in zip(range(_MOST_TITLE_ROWS), lines, strict=False):
+            header = [cell.lower() for cell in cells]
+            if set(columns) <= set(header):
+                if twice := [name for name in columns if header.count(name) > 1]:
+                    raise UsageError(f"{path}, line {line}: there are two columns called '{twice[0]}'. Remove one.")
+                return [_row(path, number, header, row) for number, row in lines if row != cells]
+    raise UsageError(f"{path} needs a header line with the columns {', '.join(columns)}.")
+
+
+def _lines(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+    try:
+        for row in reader:
+            cells = [cell.strip().strip("\ufeff\x1a") for cell in row]
+            if any(cells):
+                yield reader.line_num, cells
+    except csv.Error as error:
+        raise UsageError(f"{path}, line {reader.line_num}: {error}. Check its quotes.") from error
+
+
+def _row(path: Path, line: int, header: list[str], cells: list[str]) -> TableRow:
+    row = TableRow(path, line, dict.fromkeys(header, "") | dict(zip(header, cells, strict=False)))
+    if any(cells[len(header) :]):
+        raise row.error(f"{len(cells)} cells under {len(header)} columns. Quote the cells that hold a separator.")
+    return row

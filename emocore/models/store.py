@@ -1,0 +1,121 @@
+"""The folder of fetched and converted models."""
+
+import hashlib
+import logging
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from emocore.errors import ModelError
+from emocore.models.registry import Registry, Source, registry
+from emocore.models.sources import download
+
+logger = logging.getLogger(__name__)
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+class ModelStore:
+    """A file reaches its place only whole and checked, so whatever is there can be trusted and read without a lock."""
+
+    def __init__(self, root: str | Path | None = None, *, progress: bool = False, known: Registry | None = None):
+        self.root = Path(root or os.environ.get("EMOCORE_MODELS") or user_cache_path("emocore")).expanduser().absolute()
+        self.registry = known or registry()
+        self._progress = progress
+
+    def has(self, name: str) -> bool:
+        return all(path.exists() for path in self._paths(name))
+
+    def file(self, name: str) -> Path:
+        """The model's weights, with its other files beside it. Fetches them on first need."""
+        if not self.has(name):
+            self._fetch(self.registry.model(name).source)
+        return self._paths(name)[0]
+
+    def digest(self, name: str) -> str:
+        """SHA-256 of the model's weights, without fetching them."""
+        entry = self.registry.model(name)
+        return sha256(self._paths(name)[0]) if entry.source.bundled else next(iter(entry.files.values()))
+
+    def derived(self, name: str, make: Callable[[Path], None]) -> Path:
+        """A file made once from others, such as an export. `make` writes it at the path it is given."""
+        path = self.root / "derived" / name
+        if not path.exists():
+            with self._locked(name):
+                if not path.exists():
+                    path.parent.mkdir(exist_ok=True)
+                    partial = path.with_name(f"partial-{name}")
+                    make(partial)
+                    _publish(partial, path)
+        return path
+
+    def _paths(self, name: str) -> list[Path]:
+        entry = self.registry.model(name)
+        if entry.source.bundled:
+            package, _, inside = entry.source.bundled.partition("/")
+            folder = Path(str(files(package))) / inside
+        else:
+            folder = self.root / f"{name}-{self.digest(name)[:8]}"
+        return [folder / file for file in entry.files]
+
+    @contextmanager
+    def _locked(self, key: str) -> Iterator[None]:
+        from filelock import FileLock
+
+        try:
+            (self.root / "locks").mkdir(parents=True, exist_ok=True)
+            with FileLock(self.root / "locks" / f"{key}.lock"):
+                yield
+        except OSError as error:
+            raise ModelError(
+                f"Cannot write to the model folder {self.root}: {error.strerror or error}. "
+                "Choose another with --models-dir or EMOCORE_MODELS."
+            ) from error
+
+    def _fetch(self, source: Source) -> None:
+        """Fetch every model that comes in the same download."""
+        if source.bundled:
+            raise ModelError(f"Weights are missing from {source.bundled}. Reinstall emocore.")
+        key = hashlib.sha256(str(source).encode()).hexdigest()[:16]
+        staging = self.root / "downloads" / key
+        with self._locked(key):
+            for name, entry in self.registry.models.items():
+                if str(entry.source) == str(source) and not self.has(name):
+                    logger.info("Fetching %s from %s (first use only)", name, source)
+                    self._fetch_model(name, staging)
+            shutil.rmtree(staging, ignore_errors=True)
+
+    def _fetch_model(self, name: str, staging: Path) -> None:
+        entry = self.registry.model(name)
+        for path, (file, expected) in zip(self._paths(name), entry.files.items(), strict=True):
+            if path.exists():
+                continue
+            try:
+                fetched = download(entry.source, file, staging, progress=self._progress)
+            except Exception as error:
+                raise ModelError(
+                    f"Cannot fetch model '{name}' from {entry.source}: {error}\n"
+                    "Check the connection. For offline use, run `emocore models --fetch DIR` on a connected machine, "
+                    "copy DIR here and set EMOCORE_MODELS to it."
+                ) from error
+            if sha256(fetched) != expected:
+                shutil.rmtree(staging)
+                raise ModelError(
+                    f"{file} of model '{name}' arrived with the wrong checksum and was dropped. Try again."
+                )
+            path.parent.mkdir(exist_ok=True)
+            _publish(fetched, path)
+
+
+def _publish(partial: Path, path: Path) -> None:
+    with partial.open("rb+") as file:
+        os.fsync(file.fileno())
+    partial.replace(path)

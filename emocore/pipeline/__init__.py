@@ -1,0 +1,1 @@
+"""Assembling components and driving frames through them."""

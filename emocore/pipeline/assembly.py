@@ -1,0 +1,101 @@
+"""Choosing and building the components that a run needs, and no others."""
+
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+from emocore.catalog import Catalog
+from emocore.components import Component, Explainer, Fusion, Modality, Provider
+from emocore.errors import PluginError
+from emocore.hooks import Kind
+from emocore.labels import EMOTIONS
+from emocore.pipeline.contracts import blamed_on
+from emocore.pipeline.settings import Settings, validated
+from emocore.runtime.resources import Resources
+
+PEOPLE = "people"
+_INTERFACES = {"modality": Modality, "fusion": Fusion, "explainer": Explainer, "provider": Provider}
+
+
+@dataclass(frozen=True)
+class Assembly:
+    providers: dict[str, Provider]  # in the order in which they run
+    modalities: dict[str, Modality]
+    fusion_name: str
+    fusion: Fusion
+    explainers: dict[str, Explainer]
+    labels: tuple[str, ...]
+
+    @property
+    def components(self) -> dict[str, Component]:
+        return {**self.providers, **self.modalities, self.fusion_name: self.fusion, **self.explainers}
+
+
+def assemble(settings: Settings, catalog: Catalog, resources: Resources) -> Assembly:
+    preset = resources.store.registry.preset(settings.preset)
+    builder = _Builder(settings, preset.options, catalog, resources)
+    modalities = {name: builder.build(name, "modality") for name in settings.modalities or preset.modalities}
+    builder.provide((PEOPLE,), "the pipeline")
+    for name, modality in modalities.items():
+        builder.provide(modality.needs, name)
+    explainers = {}
+    for name in preset.explainers if settings.explainers is None else settings.explainers:
+        # Naming the modalities must not pull in a large model for an explainer that nobody asked for.
+        unasked = settings.modalities is not None and settings.explainers is None
+        if not unasked or set(catalog.load(name, "explainer").needs) <= builder.giver.keys():
+            explainers[name] = builder.build(name, "explainer")
+            builder.provide(explainers[name].needs, name)
+    fusion = settings.fusion or preset.fusion
+    return Assembly(builder.ordered(), modalities, fusion, builder.build(fusion, "fusion"), explainers, EMOTIONS)
+
+
+class _Builder:
+    def __init__(
+        self, settings: Settings, preset_options: dict[str, dict[str, Any]], catalog: Catalog, resources: Resources
+    ) -> None:
+        self._catalog, self._resources = catalog, resources
+        self._options = {
+            name: preset_options.get(name, {}) | settings.options.get(name, {})
+            for name in preset_options | settings.options
+        }
+        for name in settings.options:  # also those that this run leaves out, so that a typo never passes
+            validated(catalog.load(name).Options, self._options[name], name)
+        self._chosen = {cue: name for name in settings.providers for cue in catalog.load(name, "provider").gives}
+        self._providers: dict[str, Provider] = {}
+        self.giver: dict[str, str] = {}
+
+    def build(self, name: str, kind: Kind) -> Any:
+        component = self._catalog.load(name, kind)
+        if not (isinstance(component, type) and issubclass(component, _INTERFACES[kind])):
+            raise PluginError(f"Plugin '{name}' must be a subclass of emocore.plugin.{_INTERFACES[kind].__name__}.")
+        options = validated(component.Options, self._options.get(name, {}), name)  # type: ignore[attr-defined]
+        with blamed_on(name):
+            return component(options, self._resources)
+
+    def provide(self, cues: tuple[str, ...], asker: str) -> None:
+        for cue in cues:
+            if cue in self.giver:
+                continue
+            name = self._chosen.get(cue, cue)
+            if name not in self._catalog.names("provider"):
+                raise PluginError(f"'{asker}' needs the cue '{cue}', and no provider of that name is installed.")
+            self.giver[cue] = name
+            if name not in self._providers:
+                self._providers[name] = self.build(name, "provider")
+                self.provide(self._providers[name].needs, name)
+            if cue not in self._providers[name].gives:
+                raise PluginError(f"Provider '{name}' does not list '{cue}' in `gives`.")
+
+    def ordered(self) -> dict[str, Provider]:
+        before = {
+            name: [
+                self.giver[cue]
+                for cue in (*provider.needs, *provider.uses, *([PEOPLE] if provider.per == "row" else []))
+                if cue in self.giver
+            ]
+            for name, provider in self._providers.items()
+        }
+        try:
+            return {name: self._providers[name] for name in TopologicalSorter(before).static_order()}
+        except CycleError as error:
+            raise PluginError(f"These providers need each other: {' -> '.join(error.args[1])}.") from error

@@ -1,0 +1,153 @@
+"""The Python entry point."""
+
+import os
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from typing import Any, Self
+
+from numpy.typing import ArrayLike
+
+from emocore.batch import Frame
+from emocore.catalog import Catalog
+from emocore.components import Analysis
+from emocore.errors import InputError, PluginError, UsageError
+from emocore.hooks import Announcement
+from emocore.media.arrays import frame_of
+from emocore.media.frames import read_frames
+from emocore.media.inputs import Input, find_inputs
+from emocore.models.store import ModelStore
+from emocore.pipeline.assembly import assemble
+from emocore.pipeline.feeding import Portion, portions, read_ahead
+from emocore.pipeline.session import Session
+from emocore.pipeline.settings import Settings, validated
+from emocore.results.record import Failure, Record, Result
+from emocore.runtime.device import CPU, TORCH_CPU
+from emocore.runtime.resources import Resources
+
+Named = str | os.PathLike[str]
+_CPU_BATCH, _GPU_BATCH = 8, 64
+
+
+class Pipeline:
+    """Reads emotion from photos and video. One pipeline can serve many streams and threads.
+
+    Keyword arguments are the fields of `Settings`. `plugins` adds components without installing them, and
+    `progress` shows model downloads on stderr.
+    """
+
+    def __init__(
+        self,
+        modalities: Sequence[str] | str | None = None,
+        *,
+        plugins: Iterable[Announcement] = (),
+        progress: bool = False,
+        **settings: Any,
+    ) -> None:
+        self.settings = validated(Settings, {"modalities": modalities, **settings})
+        self.catalog = Catalog(plugins)
+        store = ModelStore(self.settings.models_dir, progress=progress)
+        self.resources = Resources(store, self.settings.device, self.settings.threads)
+        self.assembly = assemble(self.settings, self.catalog, self.resources)
+        self._closed = False
+
+    def __call__(
+        self, photo: object, *, boxes: ArrayLike | None = None, cues: Mapping[str, Sequence[Any]] | None = None
+    ) -> Result:
+        """Analyse one photo: a path, an RGB uint8 array or a PIL image."""
+        return self.inspect(photo, boxes=boxes, cues=cues).results[0]
+
+    def inspect(
+        self, photo: object, *, boxes: ArrayLike | None = None, cues: Mapping[str, Sequence[Any]] | None = None
+    ) -> Analysis:
+        """Like calling the pipeline, but keeps the cues and each modality's arrays."""
+        source = "image"
+        if isinstance(photo, str | os.PathLike):
+            with closing(read_frames(Input.named(photo))) as frames:
+                first = next(frames)
+            if first.time_s is not None:
+                raise InputError(first.source, "it is a video. Use `pipeline.stream(...)`.")
+            photo, source = first.image, first.source
+        return self.session().analyse([frame_of(photo, source, boxes, cues)])
+
+    def stream(self, source: Named | Iterable[Any], *, frame_rate: float = 30.0) -> Iterator[Result]:
+        """Analyse a file or folder, or an iterable of frames or `(frame, time_s)` pairs.
+
+        Frames without a time are taken to be `frame_rate` a second. A bad input raises after its good frames.
+        """
+        if isinstance(source, str | os.PathLike):
+            for outcome in self.analyse([source]):
+                if isinstance(outcome, InputError):
+                    raise outcome
+                yield from outcome.results
+            return
+        session = self.session()
+        for index, item in enumerate(source):
+            image, time_s = item if isinstance(item, tuple) else (item, index / frame_rate)
+            yield session.push(image, time_s)
+
+    def run(self, inputs: Named | Iterable[Named | Input]) -> Iterator[Record]:
+        """The records that `emocore run` writes: a bad input gives a `Failure`, and the rest go on."""
+        for outcome in self.analyse([inputs] if isinstance(inputs, str | os.PathLike) else inputs):
+            yield from records_of(outcome)
+
+    def analyse(self, inputs: Iterable[Named | Input]) -> Generator[Analysis | InputError, None, None]:
+        """`run`, batch by batch, with the pictures and cues behind the results."""
+        size = self.settings.batch_size or (_CPU_BATCH if self.resources.device in (CPU, TORCH_CPU) else _GPU_BATCH)
+        stream, session = None, None
+        with closing(read_ahead(portions(find_inputs(inputs), self.settings.fps, size))) as supply:
+            for portion in supply:
+                if not isinstance(portion, Portion):
+                    yield portion
+                elif portion.stream is None:
+                    yield from self._analyse_photos(portion.frames)
+                else:
+                    if portion.stream != stream:
+                        stream, session = portion.stream, self.session()
+                    if session:
+                        outcome = _attempt(session, portion.frames)
+                        session = None if isinstance(outcome, InputError) else session
+                        yield outcome
+
+    def session(self, source: str = "frames") -> Session:
+        """A new stream, for frames that the caller pushes one at a time."""
+        if self._closed:
+            raise UsageError("This pipeline is closed. Make a new one.")
+        return Session(self.assembly, self.settings, source)
+
+    def load(self) -> Self:
+        """Fetch and load every model now, so that no frame has to wait for one."""
+        self.resources.load_networks()
+        return self
+
+    def close(self) -> None:
+        """Free the networks and threads."""
+        self._closed = True
+        self.resources.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _analyse_photos(self, frames: Sequence[Frame]) -> Iterator[Analysis | InputError]:
+        outcome = _attempt(self.session(), frames)
+        if isinstance(outcome, InputError) and len(frames) > 1:
+            yield from (_attempt(self.session(), [frame]) for frame in frames)
+        else:
+            yield outcome
+
+
+def records_of(outcome: Analysis | InputError) -> Sequence[Record]:
+    return [Failure(source=outcome.source, error=str(outcome))] if isinstance(outcome, InputError) else outcome.results
+
+
+def _attempt(session: Session, frames: Sequence[Frame]) -> Analysis | InputError:
+    try:
+        return session.analyse(frames)
+    except InputError as error:
+        return error
+    except PluginError as error:
+        failure = InputError(frames[0].source, str(error))
+        failure.__cause__ = error
+        return failure

@@ -1,0 +1,80 @@
+"""Turning arrays into records."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from emocore.batch import Batch
+from emocore.components import Modality, Readings
+from emocore.cues import COCO_JOINTS, VISIBLE, Absent, Pose
+from emocore.evidence import Evidence, Verdict
+from emocore.labels import CATEGORIES
+from emocore.results.base import Box, named
+from emocore.results.record import ModalityResult, Person, Result
+
+
+def results_of(
+    batch: Batch,
+    readings: Sequence[Readings],
+    verdicts: Sequence[Verdict],
+    modalities: Mapping[str, Modality],
+    labels: Sequence[str],
+) -> list[Result]:
+    def person(index: int) -> Person:
+        figure, verdict = batch.rows[index].figure, verdicts[index]
+        return Person(
+            id=figure.id,
+            box=_box(figure.box),
+            face_box=_box(figure.face.box) if figure.face else None,
+            emotion=verdict.emotion,
+            scores=None if verdict.scores is None else named(labels, verdict.scores),
+            categories=None if verdict.categories is None else named(CATEGORIES, verdict.categories),
+            modalities={
+                name: _modality_result(answer, modalities[name].labels, verdict.weights.get(name, 0.0))
+                for name, answer in readings[index].items()
+            },
+            skeleton=_skeleton(batch.cues["pose"][index]) if "pose" in batch.cues else None,
+            **_rounded(verdict.dimensions),
+        )
+
+    return [
+        Result(
+            source=frame.source,
+            frame=frame.index,
+            time_s=frame.time_s,
+            width=frame.width,
+            height=frame.height,
+            people=[person(index) for index in rows],
+        )
+        for frame, rows in zip(batch.frames, batch.rows_by_frame(), strict=True)
+    ]
+
+
+def _modality_result(answer: Evidence | Absent, labels: Sequence[str], weight: float) -> ModalityResult:
+    if isinstance(answer, Absent):
+        return ModalityResult(absent=answer.reason)
+    return ModalityResult(
+        emotion=None if answer.scores is None else labels[int(answer.scores.argmax())],
+        scores=None if answer.scores is None else named(labels, answer.scores),
+        weight=round(weight, 4),
+        details=dict(answer.details),
+        **_rounded(answer.dimensions),
+    )
+
+
+def _rounded(dimensions: Mapping[str, float]) -> dict[str, Any]:
+    return {name: round(float(value), 2) for name, value in dimensions.items()}
+
+
+def _box(box: np.ndarray) -> Box:
+    left, top, right, bottom = (round(side, 1) for side in box.tolist())
+    return left, top, right, bottom
+
+
+def _skeleton(pose: Pose | Absent) -> list[tuple[float, float] | None] | None:
+    if isinstance(pose, Absent):
+        return None
+    points = pose.points[COCO_JOINTS, :2].astype(np.float64).round(1).tolist()
+    seen = (pose.visibility[list(COCO_JOINTS)] >= VISIBLE).tolist()
+    return [(x, y) if visible else None for (x, y), visible in zip(points, seen, strict=True)]

@@ -1,0 +1,15 @@
+"""Everything that a plugin's components need, in one import."""
+
+from emocore.batch import Batch, Frame, Row
+from emocore.components import Analysis, Explainer, Fusion, Modality, Options, Provider, Readings
+from emocore.cues import Absent, Face, Figure, Pose
+from emocore.evidence import Evidence, Verdict
+from emocore.memory import Held, TrackMemory, tick
+from emocore.runtime.network import Network, NetworkInput, NetworkSpec
+from emocore.runtime.resources import Resources
+
+__all__ = [
+    "Absent", "Analysis", "Batch", "Evidence", "Explainer", "Face", "Figure", "Frame", "Fusion", "Held", "Modality",
+    "Network", "NetworkInput", "NetworkSpec", "Options", "Pose", "Provider", "Readings", "Resources", "Row",
+    "TrackMemory", "Verdict", "tick",
+]  # fmt: skip

@@ -1,0 +1,1 @@
+"""The records that emocore returns and writes."""

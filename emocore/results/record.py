@@ -1,0 +1,63 @@
+"""One record per analysed frame, or per failed input."""
+
+from typing import Any
+
+from pydantic import Field
+
+from emocore.results.base import SCHEMA_VERSION, Box, Part, Scores
+from emocore.results.reasons import Anomaly, Reasons
+from emocore.results.situation import AverageEmotion, Group, Scene
+
+
+class ModalityResult(Part):
+    """What one modality saw in one person."""
+
+    emotion: str | None = None
+    scores: Scores | None = None
+    weight: float = Field(default=0.0, description="Share of the vote on this person's scores.")
+    absent: str | None = Field(default=None, description="Why the modality has nothing to say.")
+    valence: float | None = None
+    arousal: float | None = None
+    dominance: float | None = None
+    details: dict[str, Any] = {}
+
+
+class Person(Part):
+    id: int
+    box: Box
+    face_box: Box | None = None
+    emotion: str | None = Field(default=None, description="Null where the evidence is too weak to name one.")
+    scores: Scores | None = None
+    valence: float | None = None
+    arousal: float | None = None
+    dominance: float | None = None
+    categories: Scores | None = None
+    modalities: dict[str, ModalityResult] = {}
+    skeleton: list[tuple[float, float] | None] | None = Field(
+        default=None, description="COCO's 17 keypoints; null for one that is hidden or out of the picture."
+    )
+    others: AverageEmotion | None = None
+    anomaly: Anomaly | None = None
+    explanation: str | None = None
+    reasons: Reasons | None = None
+
+
+class Result(Part):
+    schema_version: int = Field(default=SCHEMA_VERSION, alias="schema")
+    source: str
+    frame: int
+    time_s: float | None
+    width: int
+    height: int
+    people: list[Person]
+    group: Group | None = None
+    scene: Scene | None = None
+
+
+class Failure(Part):
+    schema_version: int = Field(default=SCHEMA_VERSION, alias="schema")
+    source: str
+    error: str
+
+
+Record = Result | Failure

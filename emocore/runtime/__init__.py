@@ -1,0 +1,1 @@
+"""Running networks on the chosen device."""

@@ -1,0 +1,47 @@
+"""Running a `.tflite` graph on the CPU."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter
+
+Spread = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
+
+
+class LitertRunner:
+    """The graphs are too small to share between threads, so rows are spread over single-threaded interpreters."""
+
+    def __init__(self, path: Path, pixel_range: tuple[float, float], spread: Spread) -> None:
+        self._graph = path.read_bytes()
+        low, high = pixel_range
+        self._scale, self._offset = np.float32((high - low) / 255), np.float32(low)
+        self._spread = spread
+        first = self._new_interpreter()
+        self._input = first.get_input_details()[0]["index"]
+        self._outputs = [output["index"] for output in first.get_output_details()]
+        self._idle = [first]
+
+    def __call__(self, inputs: Sequence[np.ndarray]) -> list[np.ndarray]:
+        rows = self._spread(self._run_one, list(inputs[0]))
+        return [np.concatenate(parts) for parts in zip(*rows, strict=True)]
+
+    def _new_interpreter(self) -> Any:
+        interpreter = Interpreter(model_content=self._graph, num_threads=1)
+        interpreter.allocate_tensors()
+        return interpreter
+
+    def _run_one(self, image: np.ndarray) -> list[np.ndarray]:
+        try:
+            interpreter = self._idle.pop()
+        except IndexError:
+            interpreter = self._new_interpreter()
+        pixels = image[None] * self._scale
+        if self._offset:
+            pixels += self._offset
+        interpreter.set_tensor(self._input, pixels)
+        interpreter.invoke()
+        outputs = [interpreter.get_tensor(index) for index in self._outputs]
+        self._idle.append(interpreter)
+        return outputs

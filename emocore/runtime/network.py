@@ -1,0 +1,54 @@
+"""One small interface over every runtime."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+Runner = Callable[[Sequence[np.ndarray]], list[np.ndarray]]
+
+
+@dataclass(frozen=True)
+class NetworkInput:
+    shape: tuple[int, ...]  # of one row
+    dtype: str = "uint8"
+    free_axes: tuple[int, ...] = ()  # axes of `shape` whose size may change between calls
+
+
+@dataclass(frozen=True)
+class NetworkSpec:
+    """A torch network, described without importing torch."""
+
+    builder: str  # "module:function", called with the path of each of `weights`; returns the module
+    weights: tuple[str | Path, ...]  # names in the registry, or files
+    inputs: tuple[NetworkInput, ...]  # the module gets them as floats, and returns a tuple of tensors
+    rows_per_call: int = 16  # on a CPU; a GPU takes more
+    int8: bool = False  # quantise the matrix products of the CPU copy
+    revision: int = 1  # raise it when the builder changes, so that the CPU copy is exported again
+
+
+class Network:
+    """Arrays with one row per item in, the same out. Loads on the first call, and is safe to share between threads."""
+
+    def __init__(self, load: Callable[[], Runner], rows_per_call: int) -> None:
+        self._load = load
+        self._rows_per_call = rows_per_call
+        self._runner: Runner | None = None
+        self._loading = threading.Lock()
+
+    def load(self) -> Runner:
+        with self._loading:
+            if self._runner is None:
+                self._runner = self._load()
+            return self._runner
+
+    def unload(self) -> None:
+        self._runner = None
+
+    def __call__(self, *inputs: np.ndarray) -> list[np.ndarray]:
+        """Run on one row or more."""
+        run, step = self.load(), self._rows_per_call
+        chunks = [run([array[start : start + step] for array in inputs]) for start in range(0, len(inputs[0]), step)]
+        return chunks[0] if len(chunks) == 1 else [np.concatenate(parts) for parts in zip(*chunks, strict=True)]

@@ -1,0 +1,54 @@
+"""Running a torch network's exported copy on the CPU."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+
+from emocore.errors import ModelError
+from emocore.runtime.network import NetworkSpec, Runner
+
+# Without this, ONNX Runtime reports usage to its maker. It is read at import.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+
+def export(spec: NetworkSpec, weights: Sequence[Path], target: Path) -> None:
+    """Export in a child process, which keeps torch's memory and chatter out of this one."""
+    job = {**asdict(spec), "weights": list(map(str, weights)), "target": str(target)}
+    finished = subprocess.run(
+        [sys.executable, "-P", "-m", "emocore.runtime.export"],
+        input=json.dumps(job),
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "HF_HUB_OFFLINE": "1"},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    if finished.returncode:
+        cause = "\n".join(finished.stderr.strip().splitlines()[-8:]) or "it was stopped, perhaps for lack of memory"
+        raise ModelError(f"Cannot convert {spec.builder} for the CPU (--device torch-cpu needs no conversion): {cause}")
+
+
+def onnx_runner(path: Path, threads: int) -> Runner:
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 3
+    # Idle workers that spin would take the cores from decoding and from the other networks.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    try:
+        session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    except Exception as error:
+        raise ModelError(f"{path} is damaged. Delete it, and it will be made again. ({error})") from error
+    names = [entry.name for entry in session.get_inputs()]
+
+    def run(inputs: Sequence[np.ndarray]) -> list[np.ndarray]:
+        return list(session.run(None, dict(zip(names, inputs, strict=True))))
+
+    return run

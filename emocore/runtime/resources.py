@@ -1,0 +1,113 @@
+"""What a pipeline lends its components: models, a device and threads."""
+
+import hashlib
+import logging
+import os
+import pkgutil
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from safetensors.numpy import load_file
+
+from emocore.models.store import ModelStore, sha256
+from emocore.runtime.device import CPU, resolve_device
+from emocore.runtime.network import Network, NetworkSpec, Runner
+from emocore.runtime.onnx_runner import export, onnx_runner
+
+logger = logging.getLogger(__name__)
+T = TypeVar("T")
+R = TypeVar("R")
+
+_GPU_ROWS_FACTOR = 8
+_TFLITE_ROWS = 32
+_MOST_DEFAULT_THREADS = 8
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Resources:
+    """Weights are named as in `registry.yaml`, or given as the `Path` of a file."""
+
+    def __init__(self, store: ModelStore | None = None, device: str = CPU, threads: int | None = None) -> None:
+        self.store = store or ModelStore()
+        self.device = resolve_device(device)
+        self.threads = threads or min(usable_cores(), _MOST_DEFAULT_THREADS)
+        self.digests: dict[str, str] = {}  # of the weights that components asked for
+        self._networks: dict[object, Network] = {}
+        self._workers = ThreadPoolExecutor(self.threads, "emocore")
+
+    def file(self, weights: str | Path) -> Path:
+        self._digest(weights)
+        return weights if isinstance(weights, Path) else self.store.file(weights)
+
+    def arrays(self, weights: str | Path) -> dict[str, np.ndarray]:
+        """The contents of a safetensors file."""
+        return load_file(self.file(weights))
+
+    def network(self, spec: NetworkSpec) -> Network:
+        """A torch network; on a CPU, its exported copy. Nothing is fetched or loaded until it is called."""
+        identity = repr(replace(spec, weights=tuple(map(self._digest, spec.weights)), rows_per_call=0))
+        if self.device == CPU:
+            return self._shared(identity, lambda: self._exported(spec, identity), spec.rows_per_call)
+        return self._shared(identity, lambda: self._in_torch(spec), spec.rows_per_call * _GPU_ROWS_FACTOR)
+
+    def tflite(self, weights: str | Path, pixel_range: tuple[float, float] = (0, 1)) -> Network:
+        """A `.tflite` graph. It takes uint8 images, which are scaled to `pixel_range`."""
+        identity = (self._digest(weights), pixel_range)
+        rows = _TFLITE_ROWS * (1 if self.device == CPU else _GPU_ROWS_FACTOR)
+        return self._shared(identity, lambda: self._graph(self.file(weights), pixel_range), rows)
+
+    def spread(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+        """`map` over the pipeline's threads, for work that releases the GIL. `function` must not call a network."""
+        if len(items) < 2 or self.threads == 1:
+            return [function(item) for item in items]
+        return list(self._workers.map(function, items))
+
+    def load_networks(self) -> None:
+        for network in self._networks.values():
+            network.load()
+
+    def close(self) -> None:
+        self._workers.shutdown()
+        for network in self._networks.values():
+            network.unload()
+
+    def _digest(self, weights: str | Path) -> str:
+        if str(weights) not in self.digests:
+            self.digests[str(weights)] = sha256(weights) if isinstance(weights, Path) else self.store.digest(weights)
+        return self.digests[str(weights)]
+
+    def _shared(self, identity: object, load: Callable[[], Runner], rows_per_call: int) -> Network:
+        return self._networks.setdefault(identity, Network(load, rows_per_call))
+
+    def _exported(self, spec: NetworkSpec, identity: str) -> Runner:
+        name = Path(spec.weights[0]).stem
+
+        def make(target: Path) -> None:
+            paths = [self.file(weights) for weights in spec.weights]
+            logger.info("Converting %s for this CPU (first use only)", name)
+            export(spec, paths, target)
+
+        key = hashlib.sha256(identity.encode()).hexdigest()[:12]
+        return onnx_runner(self.store.derived(f"{name}-{key}.onnx", make), self.threads)
+
+    def _in_torch(self, spec: NetworkSpec) -> Runner:
+        from emocore.runtime.torch_runner import TorchRunner
+
+        return TorchRunner(pkgutil.resolve_name(spec.builder)(*map(self.file, spec.weights)), self.device)
+
+    def _graph(self, path: Path, pixel_range: tuple[float, float]) -> Runner:
+        if self.device == CPU:
+            from emocore.runtime.litert_runner import LitertRunner
+
+            return LitertRunner(path, pixel_range, self.spread)
+        from emocore.runtime.tflite_graph import TfliteGraph
+        from emocore.runtime.torch_runner import TorchRunner
+
+        return TorchRunner(TfliteGraph(path, pixel_range), self.device)

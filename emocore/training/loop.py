@@ -1,0 +1,71 @@
+"""One seeded, resumable training loop for every torch network."""
+
+import logging
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import torch
+from tqdm import tqdm
+
+logger = logging.getLogger(__name__)
+
+WARM_UP = 0.03
+STEPS_PER_CHECKPOINT = 25
+
+
+def fit(
+    network: torch.nn.Module,
+    optimisers: Sequence[torch.optim.Optimizer],
+    batch_loss: Callable[[torch.Tensor, float], torch.Tensor],
+    *,
+    rows: int,
+    epochs: int,
+    batch_size: int,
+    checkpoint: Path,
+    validate: Callable[[], str] | None = None,
+    seed: int = 0,
+) -> None:
+    """Train with a warm-up and a linear decay, continuing from `checkpoint` if it exists.
+
+    `batch_loss(row_indices, progress)` gives the loss of one batch; `progress` runs from 0 to 1.
+    Every step is seeded by its number, so a resumed run ends with the weights of an unbroken one.
+    """
+    peak_rates = [[group["lr"] for group in optimiser.param_groups] for optimiser in optimisers]
+    steps_per_epoch = max(1, rows // batch_size)
+    steps = epochs * steps_per_epoch
+    first = _restore(checkpoint, network, optimisers) if checkpoint.exists() else 0
+    for step in tqdm(range(first, steps), initial=first, total=steps, unit="step", disable=None):
+        epoch, position = divmod(step, steps_per_epoch)
+        order = torch.randperm(rows, generator=torch.Generator().manual_seed(seed + epoch))
+        torch.manual_seed(seed * steps + step)
+        progress = step / steps
+        network.train().zero_grad()
+        batch_loss(order[position * batch_size : (position + 1) * batch_size], progress).backward()
+        for optimiser, rates in zip(optimisers, peak_rates, strict=True):
+            for group, rate in zip(optimiser.param_groups, rates, strict=True):
+                group["lr"] = rate * min((step + 1) / (WARM_UP * steps), 1 - progress)
+            optimiser.step()
+        epoch_ended = position + 1 == steps_per_epoch
+        if epoch_ended or step % STEPS_PER_CHECKPOINT == 0:
+            _save(checkpoint, step + 1, network, optimisers)
+        if epoch_ended and validate:
+            network.eval()
+            with torch.no_grad():
+                logger.info("epoch %d of %d: %s", epoch + 1, epochs, validate())
+    network.eval()
+
+
+def _save(path: Path, step: int, network: torch.nn.Module, optimisers: Sequence[torch.optim.Optimizer]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(".partial")
+    states = [optimiser.state_dict() for optimiser in optimisers]
+    torch.save({"step": step, "network": network.state_dict(), "optimisers": states}, partial)
+    partial.replace(path)
+
+
+def _restore(path: Path, network: torch.nn.Module, optimisers: Sequence[torch.optim.Optimizer]) -> int:
+    saved = torch.load(path, map_location="cpu", weights_only=True)
+    network.load_state_dict(saved["network"])
+    for optimiser, state in zip(optimisers, saved["optimisers"], strict=True):
+        optimiser.load_state_dict(state)
+    return int(saved["step"])

@@ -1,0 +1,26 @@
+"""The figures that recipes and benchmarks report."""
+
+from collections.abc import Callable
+
+import numpy as np
+from sklearn.metrics import average_precision_score
+
+
+def mean_average_precision(truth: np.ndarray, scores: np.ndarray) -> float:
+    """In percent, over the classes that occur in `truth`."""
+    occurs = truth.any(0)
+    return 100 * float(average_precision_score(truth[:, occurs], scores[:, occurs]))
+
+
+def calibration_error(truth: np.ndarray, scores: np.ndarray, bins: int = 15) -> float:
+    """Expected calibration error of the top score, over bins of equal width. `truth` holds class indices."""
+    confidence = scores.max(1)
+    gaps = np.bincount(np.minimum(confidence * bins, bins - 1).astype(int), confidence - (scores.argmax(1) == truth))
+    return float(np.abs(gaps).sum() / len(truth))
+
+
+def bootstrap_interval(figure: Callable[[np.ndarray], float], rows: int, draws: int = 200) -> tuple[float, float]:
+    """The 95% interval of `figure(row_indices)`."""
+    rng = np.random.default_rng(0)
+    low, high = np.nanpercentile([figure(rng.integers(rows, size=rows)) for _ in range(draws)], (2.5, 97.5))
+    return float(low), float(high)

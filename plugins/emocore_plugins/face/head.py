@@ -1,0 +1,32 @@
+"""Where a head is and which way it points, from its mesh."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+# Pairs of mirror-image points (eye corners, temples, cheeks), and points on the midline.
+_RIGHT, _LEFT = [33, 127, 234, 93], [263, 356, 454, 323]
+_FOREHEAD, _CHIN = 10, 152
+
+
+@dataclass(frozen=True)
+class Head:
+    centre: np.ndarray  # (2,)
+    radius: float  # measured in three dimensions, so it does not shrink as the head turns
+    yaw: float  # radians; positive when facing the picture's right
+    pitch: float  # positive when facing up
+    roll: float  # positive when tilted clockwise
+
+    @classmethod
+    def of(cls, mesh: np.ndarray) -> "Head":
+        centre = mesh.mean(0)
+        across = (mesh[_LEFT] - mesh[_RIGHT]).sum(0).tolist()
+        down = (mesh[_CHIN] - mesh[_FOREHEAD]).tolist()
+        yaw = math.atan2(across[2], math.hypot(*across[:2]))
+        pitch = math.atan2(-down[2], math.hypot(*down[:2]))
+        radius = math.sqrt(np.square(mesh - centre).sum() / len(mesh))
+        return cls(centre[:2], radius, yaw, pitch, math.atan2(across[1], across[0]))
+
+    def degrees(self) -> dict[str, float]:
+        return {name: round(math.degrees(getattr(self, name)), 1) for name in ("yaw", "pitch", "roll")}

@@ -1,0 +1,1 @@
+"""Reproduces the face weights: `python -m emocore_plugins.face.recipe DATA`."""

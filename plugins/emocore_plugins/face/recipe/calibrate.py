@@ -1,0 +1,67 @@
+"""The small arrays around the face network: framing, calibration, valence and arousal."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pandas as pd
+from PIL import Image
+from sklearn.linear_model import HuberRegressor, LogisticRegression, Ridge
+
+from emocore.labels import EMOTIONS
+from emocore.plugin import Resources
+from emocore.scores import softmax
+from emocore_plugins.face.framing import SIDE, placement
+from emocore_plugins.face.head import Head
+from emocore_plugins.face.modality import crop_of_cut_face
+from emocore_plugins.face.reader import FaceReader
+from emocore_plugins.face.recipe.ferplus import read_split
+from emocore_plugins.perception.facemesh import MeshFitter
+
+_FRAMING_FACES = 1000
+
+
+def calibrate(data: Path) -> dict[str, np.ndarray]:
+    """`data` holds `fer/` and `diffusionfer/`."""
+    resources = Resources()
+    fitter, reader = MeshFitter(resources), FaceReader(resources)
+
+    def head_in(image: np.ndarray) -> Head | None:
+        mesh = fitter.fit_cut_face(image)
+        return None if mesh is None else Head.of(mesh)
+
+    def logits_of(images: list[np.ndarray]) -> np.ndarray:
+        crops = [crop_of_cut_face(image, head_in(image), framing) for image in images]
+        return reader.read(crops, [True] * len(crops))[0][:, : len(EMOTIONS)]
+
+    heads = [head for face in _rgb(read_split(data / "fer", "train").faces[:_FRAMING_FACES]) if (head := head_in(face))]
+    placements = np.array([placement(head, SIDE) for head in heads])
+    lines = [HuberRegressor().fit([[head.yaw] for head in heads], column) for column in placements.T]
+    # By symmetry, only the sideways offset can follow the yaw, and it is zero for a face that looks ahead.
+    framing = np.array([[0, lines[1].intercept_, lines[2].intercept_], [lines[0].coef_[0], 0, 0]])
+
+    validation = read_split(data / "fer", "val")
+    truth = validation.votes[validation.has_top_vote].argmax(1)
+    logits = logits_of(_rgb(validation.faces[validation.has_top_vote]))
+    scaling = LogisticRegression(C=0.1, max_iter=1000).fit(logits, truth)
+
+    rated = pd.read_csv(data / "diffusionfer" / "labels.csv").query("split == 'train'")
+    images = [np.asarray(Image.open(data / "diffusionfer" / file).convert("RGB")) for file in rated.file]
+    scores = softmax(scaling.decision_function(logits_of(images)))
+    places = Ridge(fit_intercept=False).fit(scores, rated[["valence", "arousal"]]).coef_.T
+    return {
+        "framing": framing,
+        "weights": scaling.coef_.T,
+        "bias": scaling.intercept_,
+        "prior": np.bincount(truth) / len(truth),
+        "dimensions": to_ten_point_scale(places),
+    }
+
+
+def to_ten_point_scale(ratings: np.ndarray) -> np.ndarray:
+    """From DiffusionFER's -1 to 1."""
+    return 5.5 + 4.5 * ratings
+
+
+def _rgb(faces: np.ndarray) -> list[np.ndarray]:
+    return [cv2.cvtColor(face, cv2.COLOR_GRAY2RGB) for face in faces]

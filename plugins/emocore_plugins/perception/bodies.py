@@ -1,0 +1,108 @@
+"""The `bodies` cue: detection on photos and key frames, and optical flow in between."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+from pydantic import Field
+
+from emocore.geometry import areas, clipped, grown, ious
+from emocore.plugin import Batch, Frame, Options, Provider, Resources
+from emocore_plugins.perception.detr import BodyDetector
+from emocore_plugins.perception.flow import GreyFrame
+
+_NOBODY = np.zeros((0, 5))
+_SMALLEST_SIZE = 320
+_PERSON_PIXELS = 64  # in video, the detector's input is sized to show the smallest person about this tall
+_FULL_SIZE_EVERY_S = 10.0
+_MOVED = 0.3  # of a box's width
+_NEWCOMER = 0.004  # of the picture
+
+
+class BodyOptions(Options):
+    threshold: float = Field(default=0.9, gt=0, lt=1, description="Detector score that makes a person.")
+    threshold_if_followed: float = Field(default=0.5, gt=0, lt=1, description="Score that keeps a person in video.")
+    size: int = Field(default=512, ge=128, le=1333, description="Long side of the detector's input.")
+    soonest_s: float = Field(default=0.25, ge=0, description="Time between key frames while people move about.")
+    latest_s: float = Field(default=2.0, ge=0, description="Time between key frames while they stay in place.")
+
+
+@dataclass
+class _Memory:
+    shot: int = -1
+    boxes: np.ndarray = field(default_factory=_NOBODY.copy)
+    grey: GreyFrame | None = None
+    key_boxes: np.ndarray = field(default_factory=_NOBODY.copy)
+    key_grey: GreyFrame | None = None
+    key_s: float = -math.inf
+    full_size_s: float = -math.inf
+
+
+class Bodies(Provider):
+    Options = BodyOptions
+    options: BodyOptions
+    needs = ("shot",)
+    gives = ("bodies",)
+    per = "frame"
+
+    def __init__(self, options: BodyOptions, resources: Resources) -> None:
+        super().__init__(options, resources)
+        self._detector = BodyDetector(resources)
+
+    def new_memory(self) -> _Memory:
+        return _Memory()
+
+    def provide(self, batch: Batch, memory: _Memory) -> dict[str, list[np.ndarray]]:
+        paired = zip(batch.frames, batch.cues["shot"], strict=True)
+        return {"bodies": [self._bodies(frame, shot, memory) for frame, shot in paired]}
+
+    def _bodies(self, frame: Frame, shot: int, memory: _Memory) -> np.ndarray:
+        if frame.boxes is not None:
+            memory.shot = -1
+            return np.column_stack([frame.boxes, np.ones(len(frame.boxes))])
+        if frame.is_face_crop or min(frame.width, frame.height) < 16:
+            return _NOBODY
+        if frame.time_s is None:
+            return self._detector.detect(frame.image, self.options.size, self.options.threshold)
+
+        grey = GreyFrame(frame.image)
+        if shot == memory.shot and memory.grey:
+            memory.boxes = memory.boxes.copy()
+            memory.boxes[:, :4] += np.tile(grey.shifts(memory.grey, memory.boxes), 2)
+        else:
+            memory.boxes, memory.key_grey, memory.full_size_s = _NOBODY, None, -math.inf
+        if self._is_key_frame(frame.time_s, grey, memory):
+            memory.boxes = memory.key_boxes = self._detected(frame, frame.time_s, memory)
+            memory.key_grey, memory.key_s = grey, frame.time_s
+        memory.shot, memory.grey = shot, grey
+        inside = np.column_stack([clipped(memory.boxes[:, :4], frame.width, frame.height), memory.boxes[:, 4]])
+        return inside[areas(inside) > 0.25 * areas(memory.boxes)]
+
+    def _is_key_frame(self, time_s: float, grey: GreyFrame, memory: _Memory) -> bool:
+        waited_s = time_s - memory.key_s + 1e-6
+        if memory.key_grey is None or waited_s >= self.options.latest_s:
+            return True
+        if waited_s < self.options.soonest_s:
+            return False
+        moved = np.abs(memory.boxes - memory.key_boxes)[:, :2].max(1, initial=0)
+        if (moved > _MOVED * (memory.boxes[:, 2] - memory.boxes[:, 0])).any():
+            return True
+        surroundings = np.reshape([grown(box, 0.25) for box in memory.boxes], (-1, 4))
+        return grey.change_outside(memory.key_grey, surroundings) > _NEWCOMER
+
+    def _detected(self, frame: Frame, time_s: float, memory: _Memory) -> np.ndarray:
+        size: float = self.options.size
+        if time_s - memory.full_size_s >= _FULL_SIZE_EVERY_S or not len(memory.boxes):
+            memory.full_size_s = time_s
+        else:
+            shortest = (memory.boxes[:, 3] - memory.boxes[:, 1]).min() / math.sqrt(frame.width * frame.height / 0.75)
+            size = min(size, max(_SMALLEST_SIZE, _PERSON_PIXELS / shortest))
+        found = self._detector.detect(
+            frame.image, size, min(self.options.threshold, self.options.threshold_if_followed)
+        )
+        kept = found[:, 4] >= self.options.threshold
+        if len(found):  # each followed box keeps its best match, however unsure the detector is
+            overlaps = ious(memory.boxes, found)
+            unclaimed = overlaps[:, kept].max(1, initial=0) < 0.4
+            kept[overlaps.argmax(1)[unclaimed & (overlaps.max(1) >= 0.4)]] = True
+        return found[kept]

@@ -1,0 +1,25 @@
+"""DETR, cut down to its people. Only an export or a GPU run imports this."""
+
+from pathlib import Path
+
+import torch
+from transformers import DetrForObjectDetection
+
+_PERSON = 1
+
+
+class PersonDetector(torch.nn.Module):
+    """Images (N, H, W, 3) from 0 to 255, to 100 scores and boxes (centre and size, as fractions) for each."""
+
+    mean: torch.Tensor
+    spread: torch.Tensor
+
+    def __init__(self, weights: Path) -> None:
+        super().__init__()
+        self.detr = DetrForObjectDetection.from_pretrained(weights.parent, local_files_only=True)
+        self.register_buffer("mean", 255 * torch.tensor([0.485, 0.456, 0.406]))
+        self.register_buffer("spread", 255 * torch.tensor([0.229, 0.224, 0.225]))
+
+    def forward(self, images: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        found = self.detr(pixel_values=((images - self.mean) / self.spread).permute(0, 3, 1, 2))
+        return found.logits.softmax(-1)[..., _PERSON], found.pred_boxes

@@ -1,0 +1,81 @@
+"""The `people` cue, which joins each face to its body, and `face_mesh`, which hands that face on."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from pydantic import Field
+
+from emocore.geometry import areas, intersections
+from emocore.plugin import Absent, Batch, Face, Figure, Frame, Options, Provider
+from emocore_plugins.perception.tracking import Identities
+
+_LEAST_INSIDE = 0.6
+_MOST_FACES_PER_BODY = 18  # a body's long side, in face heights
+
+
+class PeopleOptions(Options):
+    lost_s: float = Field(default=1.5, gt=0, description="How long a moving person may be hidden and keep their id.")
+    seat_s: float = Field(default=60, ge=0, description="The same for someone who had stayed in one place.")
+
+
+class People(Provider):
+    Options = PeopleOptions
+    options: PeopleOptions
+    needs = ("shot", "faces")
+    uses = ("bodies",)
+    gives = ("people",)
+    per = "frame"
+
+    def new_memory(self) -> Identities:
+        return Identities(self.options.lost_s, self.options.seat_s)
+
+    def provide(self, batch: Batch, memory: Identities) -> dict[str, list[list[Figure]]]:
+        people = []
+        for position, frame in enumerate(batch.frames):
+            bodies = batch.cues["bodies"][position][:, :4] if "bodies" in batch.cues else np.zeros((0, 4))
+            figures = _figures(frame, batch.cues["faces"][position], bodies)
+            if frame.time_s is None:
+                people.append([replace(figure, id=number) for number, figure in enumerate(figures, 1)])
+            else:
+                tracked = memory.assign(figures, frame.time_s, batch.cues["shot"][position])
+                people.append(tracked if frame.boxes is not None else sorted(tracked, key=lambda figure: figure.id))
+        return {"people": people}
+
+
+class FaceMesh(Provider):
+    gives = ("face_mesh",)
+
+    def provide(self, batch: Batch, memory: None) -> dict[str, list[Face | Absent]]:
+        return {"face_mesh": [row.figure.face or Absent("no face found") for row in batch.rows]}
+
+
+def _figures(frame: Frame, faces: Sequence[Face], bodies: np.ndarray) -> list[Figure]:
+    """Given people in their order; found people from left to right."""
+    boxes = bodies if frame.boxes is None else frame.boxes
+    owned = match_faces(np.reshape([face.box for face in faces], (-1, 4)), boxes)
+    figures = [Figure(0, box, faces[owned[index]] if index in owned else None) for index, box in enumerate(boxes)]
+    if frame.boxes is not None:
+        return figures
+    bodiless = [face for index, face in enumerate(faces) if index not in owned.values()]
+    figures += [Figure(0, face.box, face, has_body=False) for face in bodiless]
+    return sorted(figures, key=lambda figure: figure.box[0] + figure.box[2])
+
+
+def match_faces(faces: np.ndarray, bodies: np.ndarray) -> dict[int, int]:
+    """For each body that has one, the index of its face: the one that sits best at the top of its box."""
+    if not len(faces) or not len(bodies):
+        return {}
+    face, body = faces[:, None], bodies[None]
+    face_height, body_size = face[..., 3] - face[..., 1], body[..., 2:] - body[..., :2]
+    inside = intersections(faces, bodies) / np.minimum(areas(faces)[:, None], areas(bodies)[None])
+    below_top = np.abs((face[..., 1] - body[..., 1]) / face_height - 0.3)
+    off_centre = np.abs(face[..., 0] + face[..., 2] - body[..., 0] - body[..., 2]) / body_size[..., 0]
+    proportion = body_size.max(-1) / face_height
+    costs = np.log1p(below_top) + off_centre + 3 * (1 - inside) + np.maximum(np.log(proportion / 10), 0)
+    possible = (inside >= _LEAST_INSIDE) & (proportion <= _MOST_FACES_PER_BODY) & (proportion > 0.5)
+    owned: dict[int, int] = {}
+    for face_index, body_index in np.argwhere(possible)[np.argsort(costs[possible], kind="stable")].tolist():
+        if body_index not in owned and face_index not in owned.values():
+            owned[body_index] = face_index
+    return owned

@@ -1,0 +1,74 @@
+# What code cannot know about each model, and the presets. `emocore models` prints it.
+models:
+  blazeface:
+    summary: BlazeFace (full range, sparse), which finds faces
+    source: {wheel: mediapipe==0.10.21, folder: mediapipe/modules/face_detection}
+    files:
+      face_detection_full_range_sparse.tflite: 2c3728e6da56f21e21a320433396fb06d40d9088f2247c05e5635a688d45dfe1
+    licence: Apache-2.0 (Google)
+    commercial_use: true
+    training_data: Google's own photos
+    preprocessing: 192-pixel RGB tiles, from -1 to 1
+
+  face-mesh:
+    summary: Face Mesh, 468 points on a face
+    source: {wheel: mediapipe==0.10.21, folder: mediapipe/modules/face_landmark}
+    files:
+      face_landmark.tflite: 1055cb9d4a9ca8b8c688902a3a5194311138ba256bcc94e336d8373a5f30c814
+    licence: Apache-2.0 (Google)
+    commercial_use: true
+    training_data: Google's own photos
+    preprocessing: upright 192-pixel RGB crop, 1.5 times the face, from 0 to 1
+
+  blazepose:
+    summary: BlazePose (full), 33 joints and a body mask
+    source: {wheel: mediapipe==0.10.21, folder: mediapipe/modules/pose_landmark}
+    files:
+      pose_landmark_full.tflite: e9a5c5cb17f736fafd4c2ec1da3b3d331d6edbe8a0d32395855aeb2cdfd64b9f
+    licence: Apache-2.0 (Google)
+    commercial_use: true
+    training_data: Google's own photos
+    preprocessing: upright 256-pixel RGB crop about the hips, black beyond the person's box, from 0 to 1
+
+  detr:
+    summary: DETR with a ResNet-50, which finds people
+    source: {hub: facebook/detr-resnet-50, revision: 1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b}
+    files:
+      model.safetensors: 830f5e2eeaada8c8c8281779dcc8ab12833972eb8514ed0a35be6c1d4420ad81
+      config.json: e7bcf3992363f27717a863f14b193140ad2e41d4338ee012730e58a92cae17e6
+    licence: Apache-2.0 (Meta); some of its training photos are non-commercial
+    commercial_use: false
+    training_data: COCO 2017 (Lin et al. 2014), after ImageNet
+    preprocessing: RGB at a long side of 320 to 512 pixels, with ImageNet's mean and spread
+
+  face:
+    summary: Residual CNN for facial expression, with an output for unreadable faces
+    source: {bundled: emocore_plugins.face/weights}
+    files:
+      face.safetensors: x
+    licence: research use only, as its training images are
+    commercial_use: false
+    training_data: >-
+      FER-2013 (Carrier and Courville; Goodfellow et al. 2013) with the FER+ votes (Barsoum et al. 2016); patches of
+      OASIS (Kurdi, Lozano and Banaji 2017) as things that cover a face
+    labels: the 7 basic emotions
+    preprocessing: 48-pixel grey crop, set upright and framed by the face mesh as FER-2013 is framed
+    recipe: python -m emocore_plugins.face.recipe DATA
+
+  face-calibration:
+    summary: The face network's framing and calibration, and each emotion's valence and arousal
+    source: {bundled: emocore_plugins.face/weights}
+    files:
+      calibration.safetensors: x
+    licence: research use only, as its training images are
+    commercial_use: false
+    training_data: FER-2013 with the FER+ votes (validation split); DiffusionFER (Kim and Kang, CC0)
+    labels: the 7 basic emotions; valence and arousal
+    preprocessing: the face network's logits
+    recipe: python -m emocore_plugins.face.recipe DATA
+
+presets:
+  default:
+    summary: Every bundled cue
+    modalities: [face]
+    explainers: []

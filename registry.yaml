@@ -45,7 +45,7 @@ models:
     summary: Residual CNN for facial expression, with an output for unreadable faces
     source: {bundled: emocore_plugins.face/weights}
     files:
-      face.safetensors: x
+      face.safetensors: 7a409a4d0c7ccd24f4e57be5ad80d381e1e5ee218044e6be613c5df6f32e8b9a
     licence: research use only, as its training images are
     commercial_use: false
     training_data: >-
@@ -59,7 +59,7 @@ models:
     summary: The face network's framing and calibration, and each emotion's valence and arousal
     source: {bundled: emocore_plugins.face/weights}
     files:
-      calibration.safetensors: x
+      calibration.safetensors: 06ba424211fd25a08f1f9076b7a8df39c93db247e8ede1191b299a5ee8d9042a
     licence: research use only, as its training images are
     commercial_use: false
     training_data: FER-2013 with the FER+ votes (validation split); DiffusionFER (Kim and Kang, CC0)

@@ -9,6 +9,7 @@ from emocore.components import Component, Explainer, Fusion, Modality, Provider
 from emocore.errors import PluginError
 from emocore.hooks import Kind
 from emocore.labels import EMOTIONS
+from emocore.pipeline.config import merged
 from emocore.pipeline.contracts import blamed_on
 from emocore.pipeline.settings import Settings, validated
 from emocore.runtime.resources import Resources
@@ -54,10 +55,7 @@ class _Builder:
         self, settings: Settings, preset_options: dict[str, dict[str, Any]], catalog: Catalog, resources: Resources
     ) -> None:
         self._catalog, self._resources = catalog, resources
-        self._options = {
-            name: preset_options.get(name, {}) | settings.options.get(name, {})
-            for name in preset_options | settings.options
-        }
+        self._options = merged(preset_options, settings.options)
         for name in settings.options:  # also those that this run leaves out, so that a typo never passes
             validated(catalog.load(name).Options, self._options[name], name)
         self._chosen = {cue: name for name in settings.providers for cue in catalog.load(name, "provider").gives}

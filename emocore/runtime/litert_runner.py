@@ -1,6 +1,10 @@
 """Running a `.tflite` graph on the CPU."""
 
-from collections.abc import Callable, Iterable, Sequence
+import os
+import tempfile
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +12,28 @@ import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
 Spread = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
+
+_GREETING = b"INFO: Created TensorFlow Lite XNNPACK delegate for CPU."
+_first_load = threading.Lock()
+_greeted = threading.Event()
+
+
+@contextmanager
+def _without_greeting() -> Iterator[None]:
+    """LiteRT prints one line from C, once a process, and has no switch for it. All else on stderr is passed on."""
+    with _first_load:
+        if _greeted.is_set():
+            yield
+            return
+        with tempfile.TemporaryFile() as caught, open(os.dup(2), "wb") as stderr:
+            os.dup2(caught.fileno(), 2)
+            try:
+                yield
+                _greeted.set()
+            finally:
+                os.dup2(stderr.fileno(), 2)
+                caught.seek(0)
+                stderr.writelines(line for line in caught if line.strip() != _GREETING)
 
 
 class LitertRunner:
@@ -18,7 +44,8 @@ class LitertRunner:
         low, high = pixel_range
         self._scale, self._offset = np.float32((high - low) / 255), np.float32(low)
         self._spread = spread
-        first = self._new_interpreter()
+        with _without_greeting():
+            first = self._new_interpreter()
         self._input = first.get_input_details()[0]["index"]
         self._outputs = [output["index"] for output in first.get_output_details()]
         self._idle = [first]

@@ -1,0 +1,49 @@
+"""Prompts to unit vectors. For recipes only: it loads torch and needs `sentencepiece`, so a run uses stored vectors."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from safetensors import safe_open
+from tqdm import tqdm
+
+from emocore.plugin import Resources
+
+_TOKENS = 64  # SigLIP attends to the padding and reads its last place, so no other length gives the same vector
+_PROMPTS_PER_CALL = 16
+
+
+class TextEmbedder:
+    """`sigmoid(scale * picture @ text + bias)` is SigLIP's chance that the text is the picture's caption."""
+
+    def __init__(self, resources: Resources, cache: Path) -> None:
+        self._weights = resources.file("siglip")
+        self._cache = cache / f"prompts-{self._weights.parent.name}"
+        with safe_open(self._weights, "numpy") as stored:
+            self.scale = float(np.exp(stored.get_tensor("logit_scale").item()))
+            self.bias = float(stored.get_tensor("logit_bias").item())
+
+    def embed(self, prompts: Sequence[str]) -> np.ndarray:
+        """Unit vectors (N, 768). Each prompt is computed once, and then read from the cache."""
+        if new := [prompt for prompt in dict.fromkeys(prompts) if not self._path(prompt).exists()]:
+            self._compute(new)
+        return np.stack([np.load(self._path(prompt)) for prompt in prompts])
+
+    def _path(self, prompt: str) -> Path:
+        return self._cache / f"{hashlib.sha256(prompt.encode()).hexdigest()[:24]}.npy"
+
+    def _compute(self, prompts: list[str]) -> None:
+        import torch
+        from transformers import SiglipModel, SiglipTokenizer
+
+        tokenizer = SiglipTokenizer(str(self._weights.with_name("spiece.model")))
+        tower = SiglipModel.from_pretrained(self._weights.parent, local_files_only=True).text_model.eval()
+        self._cache.mkdir(parents=True, exist_ok=True)
+        for start in tqdm(range(0, len(prompts), _PROMPTS_PER_CALL), "Prompts", disable=None):
+            some = prompts[start : start + _PROMPTS_PER_CALL]
+            tokens = tokenizer(some, padding="max_length", max_length=_TOKENS, truncation=True, return_tensors="pt")
+            with torch.inference_mode():
+                vectors = torch.nn.functional.normalize(tower(input_ids=tokens.input_ids).pooler_output)
+            for prompt, vector in zip(some, vectors.numpy(), strict=True):
+                np.save(self._path(prompt), vector)

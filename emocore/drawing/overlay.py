@@ -1,0 +1,116 @@
+"""Boxes, ids, labels and skeletons on one picture."""
+
+import math
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from emocore.drawing.palette import ALERT, UNREAD, Colour, colours
+from emocore.drawing.tags import Lettering, Tag
+from emocore.errors import UsageError
+from emocore.geometry import areas, intersections
+from emocore.media.photos import as_rgb
+from emocore.results.base import Box
+from emocore.results.record import Person, Result
+
+# Between COCO's keypoints. Those of the head are left out, so that the face stays visible.
+BONES = ((5, 6), (5, 7), (7, 9), (6, 8), (8, 10), (5, 11), (6, 12), (11, 12), (11, 13), (13, 15), (12, 14), (14, 16))
+_LEAST_SIDE = 256  # a smaller picture has no room for a label
+_LEAST_TEXT_HEIGHT = 11
+_SHADOW, _CAPTION = (20, 20, 24), (36, 38, 44)
+
+
+def draw(image: object, result: Result) -> np.ndarray:
+    """A copy of an RGB array or PIL image with `result` drawn on it. One under 256 pixels long is enlarged."""
+    pixels = as_rgb(image, result.source)
+    height, width = pixels.shape[:2]
+    if abs(width * result.height - height * result.width) > result.width + result.height:
+        raise UsageError(f"The picture is {width}x{height}, but the result is of a {result.width}x{result.height} one.")
+    zoom = math.ceil(_LEAST_SIDE / max(width, height))
+    canvas = cv2.resize(pixels, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
+    scale = canvas.shape[1] / result.width
+    text_height = _text_height(canvas, [scale * (person.box[3] - person.box[1]) for person in result.people])
+    palette = colours(labels_of(result.people))
+    tags = [
+        Tag(_scaled(anchor, scale), _wordings(person), palette.get(person.emotion or "", UNREAD))
+        for person, anchor in zip(result.people, _anchors(result.people), strict=True)
+    ]
+    for person, tag in zip(result.people, tags, strict=True):
+        _outline(canvas, person, tag, scale, max(round(text_height / 9), 1))
+    faces = [_scaled(person.face_box, scale) for person in result.people if person.face_box]
+    lettering = Lettering(canvas, text_height, faces)
+    lettering.caption(_caption(result))
+    _label(lettering, result, tags, palette)
+    return canvas
+
+
+def labels_of(people: Sequence[Person]) -> list[str]:
+    """Every label that these people's scores and emotions use."""
+    named = (label for person in people for label in (*(person.scores or ()), person.emotion) if label)
+    return list(dict.fromkeys(named))
+
+
+def _anchors(people: Sequence[Person]) -> list[Box]:
+    """What each tag sits on: the person's box, or their face where the box also holds another's."""
+    faces = np.reshape([person.face_box for person in people if person.face_box], (-1, 4))
+    boxes = np.reshape([person.box for person in people], (-1, 4))
+    held = (intersections(boxes, faces) > 0.5 * areas(faces)).sum(1)
+    return [one.face_box if one.face_box and count > 1 else one.box for one, count in zip(people, held, strict=True)]
+
+
+def _label(lettering: Lettering, result: Result, tags: Sequence[Tag], palette: dict[str, Colour]) -> None:
+    """Those who were read choose their place first. A key explains the colour of tags cut down to an id."""
+    unnamed = set()
+    for person, tag in sorted(zip(result.people, tags, strict=True), key=lambda pair: pair[0].emotion is None):
+        if lettering.place(tag) == tag.wordings[-1] and person.emotion:
+            unnamed.add(person.emotion)
+    if unnamed:
+        lettering.caption(_caption(result) + [(label, palette[label]) for label in sorted(unnamed)])
+
+
+def _text_height(canvas: np.ndarray, heights: Sequence[float]) -> int:
+    # Readable once the picture is fitted to a screen, and smaller where the people are.
+    size = math.sqrt(canvas.shape[0] * canvas.shape[1])
+    wanted = np.clip(np.median(heights) / 10, size / 65, size / 32) if heights else size / 45
+    return max(round(float(wanted)), _LEAST_TEXT_HEIGHT)
+
+
+def _scaled(box: Box, scale: float) -> Box:
+    return box[0] * scale, box[1] * scale, box[2] * scale, box[3] * scale
+
+
+def _wordings(person: Person) -> list[str]:
+    name = f"{person.id}!" if _is_flagged(person) else str(person.id)
+    if person.emotion is None:
+        return [f"{name} unclear", name] if person.scores else [name]
+    score = f" {person.scores[person.emotion]:.0%}" if person.scores and person.emotion in person.scores else ""
+    return [f"{name} {person.emotion}{score}", f"{name} {person.emotion}", name]
+
+
+def _is_flagged(person: Person) -> bool:
+    return bool(person.anomaly and person.anomaly.flagged)
+
+
+def _outline(canvas: np.ndarray, person: Person, tag: Tag, scale: float, thickness: int) -> None:
+    corners = {_scaled(person.box, scale), tag.box}
+    boxes = [np.array([(x1, y1), (x2, y1), (x2, y2), (x1, y2), (x1, y1)]) for x1, y1, x2, y2 in sorted(corners)]
+    joints = person.skeleton
+    bones = [scale * np.array([joints[a], joints[b]]) for a, b in BONES if joints and joints[a] and joints[b]]
+    lines = [line.round().astype(np.int32) for line in (*boxes, *bones)]
+    # A dark edge keeps light colours visible on a light picture.
+    cv2.polylines(canvas, lines, False, _SHADOW, thickness + 1, cv2.LINE_AA)
+    cv2.polylines(canvas, lines, False, tag.colour, thickness, cv2.LINE_AA)
+    for point in (point for line in lines[len(boxes) :] for point in line.tolist()):
+        cv2.circle(canvas, point, round(1.25 * thickness), (255, 255, 255), cv2.FILLED, cv2.LINE_AA)
+
+
+def _caption(result: Result) -> list[tuple[str, Colour]]:
+    entries = []
+    if result.group and result.group.label and len(result.people) > 1:
+        entries.append((f"group: {result.group.label}", _CAPTION))
+    if result.scene and result.scene.place:
+        entries.append((f"place: {result.scene.place}", _CAPTION))
+    if any(map(_is_flagged, result.people)):
+        entries.append(("! cues disagree", ALERT))
+    return entries

@@ -1,0 +1,1 @@
+"""Trains the posture weights: `python -m emocore_plugins.posture.recipe DATA`."""

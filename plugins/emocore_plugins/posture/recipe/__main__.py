@@ -1,0 +1,55 @@
+import logging
+from pathlib import Path
+
+import click
+import numpy as np
+import pandas as pd
+from safetensors.numpy import save_file
+from sklearn.model_selection import GroupKFold
+
+from emocore_plugins.posture.measurements import measure
+from emocore_plugins.posture.reader import EMOTION_OUTPUTS, inputs_for, member_outputs
+from emocore_plugins.posture.recipe.calibrate import scaling, validated
+from emocore_plugins.posture.recipe.people import People
+from emocore_plugins.posture.recipe.train import stacked, train
+from emocore_plugins.posture.skeleton import shortfall, skeletons_of
+
+WEIGHTS = Path(__file__).parents[1] / "weights" / "posture.safetensors"
+_MEMBERS = 4
+
+
+def fitted(training: pd.DataFrame, validation: pd.DataFrame) -> dict[str, np.ndarray]:
+    """Each network leaves out a fold of the photos, and its answers there calibrate the ensemble."""
+    people, judges = People.of(training), People.of(validation)
+    ranges = np.nanpercentile(measure(skeletons_of(people.visible)), (0.5, 99.5), axis=0)
+    folds = list(GroupKFold(_MEMBERS).split(training, groups=training.coco_id))
+    arrays = stacked([train(people[rows], ranges, seed) for seed, (rows, _) in enumerate(folds)])
+
+    def logits_of(whom: People) -> np.ndarray:
+        return member_outputs(arrays, inputs_for(whom.visible, ranges)[1])[..., EMOTION_OUTPUTS]
+
+    shares = people.labels.emotions.astype(np.float64)
+    held_out = np.empty_like(shares)
+    for member, (_, rows) in enumerate(folds):
+        held_out[rows] = logits_of(people[rows])[member]
+    passed = validated(held_out, shares) & validated(logits_of(judges).mean(0), judges.labels.emotions)
+    calibration = scaling(held_out[:, passed], shares[:, passed])
+    return {**arrays, **calibration, "ranges": ranges, "prior": shares.sum(0) / shares.sum(), "validated": passed}
+
+
+@click.command()
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+def main(data: Path) -> None:
+    """Train and calibrate the posture weights. DATA holds emotic/."""
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("emocore_plugins").setLevel(logging.INFO)
+    table = pd.read_csv(data / "emotic" / "skeletons.csv.gz")
+    table = table[[shortfall(skeleton) is None for skeleton in skeletons_of(People.of(table).visible)]]
+    # The people whose photos we have stay unseen: they test the real pose estimator, and fusions are fitted on them.
+    has_photo = table.coco_id.isin(pd.read_csv(data / "emotic" / "people.csv").coco_id)
+    arrays = fitted(table[(table.split == "train") & ~has_photo], table[table.split == "val"])
+    save_file({name: np.ascontiguousarray(values) for name, values in arrays.items()}, WEIGHTS)
+
+
+if __name__ == "__main__":
+    main()

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import Field
 
 from emocore.results.base import SCHEMA_VERSION, Box, Part, Scores
-from emocore.results.reasons import Anomaly, Reasons
+from emocore.results.reasons import Anomaly, Picture, Reasons
 from emocore.results.situation import AverageEmotion, Group, Scene
 
 
@@ -40,6 +40,7 @@ class Person(Part):
     anomaly: Anomaly | None = None
     explanation: str | None = None
     reasons: Reasons | None = None
+    pictures: list[Picture] | None = Field(default=None, description="Visual evidence, from the `pictures` explainer.")
 
 
 class Result(Part):
@@ -52,6 +53,7 @@ class Result(Part):
     people: list[Person]
     group: Group | None = None
     scene: Scene | None = None
+    dropped: int | None = Field(default=None, description="Live input only: frames passed over since the last record.")
 
 
 class Failure(Part):

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from emocore.cues import COCO_JOINTS
 from emocore.labels import DIMENSIONS
-from emocore.plugin import Absent, Batch, Evidence, Modality, Options, Resources
+from emocore.plugin import Absent, Batch, Evidence, Modality, Options, Pose, Resources
 from emocore_plugins.posture.description import describe
 from emocore_plugins.posture.reader import PostureReader, Postures
 from emocore_plugins.posture.skeleton import FACE, UNSEEN, keypoints_of, shortfall
@@ -27,11 +28,11 @@ class PostureModality(Modality):
             keypoints[[batch.rows[index].figure.face is None for index in posed], FACE] = UNSEEN
             postures = self._reader.read(keypoints)
             for position, index in enumerate(posed):
-                answers[index] = _evidence(postures, position)
+                answers[index] = _evidence(postures, position, answers[index])
         return answers
 
 
-def _evidence(postures: Postures, row: int) -> Evidence | Absent:
+def _evidence(postures: Postures, row: int, pose: Pose) -> Evidence | Absent:
     if reason := shortfall(postures.skeletons[row]):
         return Absent(reason)
     return Evidence(
@@ -39,5 +40,5 @@ def _evidence(postures: Postures, row: int) -> Evidence | Absent:
         postures.categories[row],
         dict(zip(DIMENSIONS, postures.dimensions[row].tolist(), strict=True)),
         features=np.concatenate([postures.inputs[row], postures.categories[row]], dtype=np.float32),
-        details={"described": describe(postures.skeletons[row])},
+        details={"described": describe(postures.skeletons[row], pose.visibility[list(COCO_JOINTS)])},
     )

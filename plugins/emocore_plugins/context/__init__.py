@@ -1,10 +1,14 @@
 """Emotion from the surroundings and from the look of the body, and the picture embeddings behind them."""
 
-from emocore.hooks import Announcement, hookimpl
+from emocore.hooks import Announcement, Kind, hookimpl
+
+_COMPONENTS: list[tuple[str, Kind, str, str]] = [
+    ("scene_embedding", "provider", "embeddings:Scenes", "SigLIP on the whole frame"),
+    ("background_embedding", "provider", "embeddings:Backgrounds", "SigLIP on the frame with its people removed"),
+    ("body_embedding", "provider", "embeddings:Crops", "SigLIP on each person's crop"),
+]
 
 
 @hookimpl
 def emocore_components() -> list[Announcement]:
-    return [
-        Announcement("scene_embedding", "provider", f"{__name__}.embeddings:Scenes", 1, "SigLIP on the whole frame"),
-    ]
+    return [Announcement(name, kind, f"{__name__}.{target}", 1, summary) for name, kind, target, summary in _COMPONENTS]

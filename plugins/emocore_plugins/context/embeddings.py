@@ -5,13 +5,17 @@ Between two refreshes of a video the value is the very same array, so a consumer
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
+from pydantic import Field
 
-from emocore.plugin import Absent, Batch, Provider, Resources, TrackMemory
+from emocore.geometry import areas
+from emocore.plugin import Absent, Batch, Provider, Resources, Row, TrackMemory
 from emocore_plugins.context.refresh import RefreshOptions, Snapshot, thumbnail
 from emocore_plugins.context.siglip import PictureEmbedder, squeezed
+from emocore_plugins.context.views import covering_boxes, person_crop, share_uncovered, without
 
 _FACE_CROP = Absent("the picture is only a face")
 
@@ -70,3 +74,68 @@ class Scenes(_Embeddings):
             for position, frame in enumerate(batch.frames)
         ]
         return {"scene_embedding": self._vectors(subjects, batch, memory)}
+
+
+class BackgroundOptions(RefreshOptions):
+    least_share: float = Field(
+        default=0.15, gt=0, le=1, description="Share of the picture that must be free of people."
+    )
+
+
+class Backgrounds(_Embeddings):
+    """The frame with its people removed. It is embedded once, and all the frame's rows share the array."""
+
+    Options = BackgroundOptions
+    options: BackgroundOptions
+    needs = ("shot", "bodies")
+    gives = ("background_embedding",)
+
+    def provide(self, batch: Batch, memory: TrackMemory[Snapshot]) -> dict[str, list[Any]]:
+        crowds = [[batch.rows[index] for index in rows] for rows in batch.rows_by_frame() if rows]
+        vectors = self._vectors([self._subject(crowd) for crowd in crowds], batch, memory)
+        return {"background_embedding": [vector for vector, crowd in zip(vectors, crowds, strict=True) for _ in crowd]}
+
+    def _subject(self, crowd: list[Row]) -> _Subject | Absent:
+        frame = crowd[0].frame
+        if frame.is_face_crop:
+            return _FACE_CROP
+        boxes = covering_boxes([row.figure for row in crowd])
+        if share_uncovered(boxes, frame.width, frame.height) < self.options.least_share:
+            return Absent("people fill the picture")
+        return _Subject(crowd[0].frame_position, None, frame.image, partial(without, frame.image, boxes))
+
+
+class CropOptions(RefreshOptions):
+    least_gap_s: float = Field(default=3.0, ge=0, description="Shortest time between two embeddings of one person.")
+    most_people: int = Field(
+        default=8, ge=0, description="How many of the largest people to embed, unless given boxes."
+    )
+    least_size: float = Field(default=32, ge=0, description="Long side of the smallest box to embed, in pixels.")
+
+
+class Crops(_Embeddings):
+    Options = CropOptions
+    options: CropOptions
+    needs = ("shot", "bodies")
+    gives = ("body_embedding",)
+
+    def provide(self, batch: Batch, memory: TrackMemory[Snapshot]) -> dict[str, list[Any]]:
+        subjects = []
+        for rows in batch.rows_by_frame():
+            crowd = [batch.rows[index] for index in rows]
+            sizes = [areas(row.figure.box) * row.figure.has_body for row in crowd]
+            ranks = np.argsort(np.negative(sizes), kind="stable").argsort()
+            subjects += [self._subject(row, rank) for row, rank in zip(crowd, ranks.tolist(), strict=True)]
+        return {"body_embedding": self._vectors(subjects, batch, memory)}
+
+    def _subject(self, row: Row, rank: int) -> _Subject | Absent:
+        if row.frame.is_face_crop:
+            return _FACE_CROP
+        if not row.figure.has_body:
+            return Absent("no body found")
+        if rank >= self.options.most_people and row.frame.boxes is None:
+            return Absent(f"not among the {self.options.most_people} largest people")
+        if (row.figure.box[2:] - row.figure.box[:2]).max() < self.options.least_size:
+            return Absent("person too small")
+        crop = person_crop(row.frame.image, row.figure.box)
+        return _Subject(row.frame_position, row.figure.id, crop, crop.view)

@@ -1,4 +1,4 @@
-"""The one place where an input becomes frames."""
+"""The one place where a file becomes frames."""
 
 import stat
 from collections.abc import Callable, Generator, Iterable
@@ -36,18 +36,19 @@ def read_frames(entry: Input, fps: float | None = None) -> Generator[Frame, None
 def thinned(
     entry: Input, timed: Iterable[tuple[float, T]], to_rgb: Callable[[T], np.ndarray], fps: float | None
 ) -> Generator[Frame, None, None]:
-    last_cell = None
+    last_cell, start_s = None, entry.resumed.replay_from_s if entry.resumed else 0.0
     for index, (time_s, decoded) in enumerate(timed):
         # Half a millisecond forgives containers that round their timestamps.
         cell = tick(time_s + 5e-4, 1 / fps) if fps else index
         if cell != last_cell:
             last_cell = cell
-            yield Frame(to_rgb(decoded), entry.source, index, round(time_s, 6), entry.boxes)
+            if time_s >= start_s:
+                yield Frame(to_rgb(decoded), entry.source, index, round(time_s, 6), entry.boxes)
 
 
 def _check_readable(entry: Input) -> None:
-    if entry.problem:
-        raise InputError(entry.source, entry.problem)
+    if entry.problem or entry.address:
+        raise InputError(entry.source, entry.problem or "it is a camera or a URL. Use `pipeline.stream(...)`.")
     try:
         status = entry.path.stat()
         if not stat.S_ISREG(status.st_mode):

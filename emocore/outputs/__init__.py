@@ -1,1 +1,1 @@
-"""Writing records."""
+"""Writing records, and reading them back."""

@@ -1,9 +1,10 @@
 """Cutting inputs into batches, decoded one step ahead of the analysis."""
 
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import TypeVar
 
 from emocore.batch import Frame
@@ -17,17 +18,54 @@ _PIXELS_PER_FRAME = 1_000_000  # a batch of larger frames holds fewer
 
 @dataclass
 class Portion:
-    """Consecutive frames of the video that is input number `stream`, or photos, where `stream` is None."""
+    """Consecutive frames of one stream, or photos, where `stream` is None."""
 
-    stream: int | None
+    stream: "Stream | None"
     frames: list[Frame] = field(default_factory=list)
+    dropped: int | None = None  # live frames passed over before this one
 
 
-def portions(inputs: Iterable[Input], fps: float | None, size: int) -> Generator[Portion | InputError, None, None]:
+@dataclass(eq=False)
+class Stream:
+    """One reading of a video, camera or URL."""
+
+    entry: Input
+    abandoned: bool = False  # set by the analysis, when the rest of it is of no use
+
+
+def portions(
+    inputs: Iterable[Input], fps: float | None, size: int, before_live: Callable[[], object]
+) -> Generator[Portion | InputError, None, None]:
     """In the order of the inputs. An input's error comes after its good frames."""
+    for is_live, entries in groupby(inputs, lambda entry: entry.address is not None):
+        if is_live:
+            before_live()
+            for entry in entries:
+                yield from _live_portions(Stream(entry), fps)
+        else:
+            yield from read_ahead(_file_portions(entries, fps, size))
+
+
+def _live_portions(stream: Stream, fps: float | None) -> Iterator[Portion | InputError]:
+    """A frame at a time, and never ahead: it would be old by its turn."""
+    from emocore.media.live import newest_frames  # a run on photos need not load FFmpeg
+
+    try:
+        with closing(newest_frames(stream.entry, fps)) as frames:
+            for frame, dropped in frames:
+                yield Portion(stream, [frame], dropped)
+                if stream.abandoned:
+                    return
+    except InputError as error:
+        yield error
+
+
+def _file_portions(
+    inputs: Iterable[Input], fps: float | None, size: int
+) -> Generator[Portion | InputError, None, None]:
     portion = Portion(None)
     for stream, item in _decoded(inputs, fps):
-        if portion.frames and (stream != portion.stream or isinstance(item, InputError)):
+        if portion.frames and (stream is not portion.stream or isinstance(item, InputError)):
             yield portion
             portion = Portion(None)
         if isinstance(item, InputError):
@@ -42,11 +80,13 @@ def portions(inputs: Iterable[Input], fps: float | None, size: int) -> Generator
         yield portion
 
 
-def _decoded(inputs: Iterable[Input], fps: float | None) -> Iterator[tuple[int | None, Frame | InputError]]:
-    for number, entry in enumerate(inputs):
+def _decoded(inputs: Iterable[Input], fps: float | None) -> Iterator[tuple[Stream | None, Frame | InputError]]:
+    for stream in map(Stream, inputs):
         try:
-            for frame in read_frames(entry, fps):
-                yield (None if frame.time_s is None else number), frame
+            for frame in read_frames(stream.entry, fps):
+                yield (None if frame.time_s is None else stream), frame
+                if stream.abandoned:
+                    break
         except InputError as error:
             yield None, error
 
@@ -54,7 +94,8 @@ def _decoded(inputs: Iterable[Input], fps: float | None) -> Iterator[tuple[int |
 def read_ahead(items: Generator[T, None, None]) -> Generator[T, None, None]:
     """Make the next item in another thread while the caller works on this one."""
     with closing(items), ThreadPoolExecutor(1, "emocore-reader") as reader:
-        upcoming = reader.submit(next, items, None)
-        while (item := upcoming.result()) is not None:
+        item = next(items, None)  # in this thread, where Ctrl-C can end the long way to a resumed video's break
+        while item is not None:
             upcoming = reader.submit(next, items, None)
             yield item
+            item = upcoming.result()

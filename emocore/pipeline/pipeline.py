@@ -3,6 +3,7 @@
 import os
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from typing import Any, Self
 
 from numpy.typing import ArrayLike
@@ -14,10 +15,11 @@ from emocore.errors import InputError, PluginError, UsageError
 from emocore.hooks import Announcement
 from emocore.media.arrays import frame_of
 from emocore.media.frames import read_frames
-from emocore.media.inputs import Input, find_inputs
+from emocore.media.inputs import RECONNECT_S, Input, find_inputs
 from emocore.models.store import ModelStore
 from emocore.pipeline.assembly import assemble
-from emocore.pipeline.feeding import Portion, portions, read_ahead
+from emocore.pipeline.carrying import carrying_ids
+from emocore.pipeline.feeding import Portion, portions
 from emocore.pipeline.session import Session
 from emocore.pipeline.settings import Settings, validated
 from emocore.results.record import Failure, Record, Result
@@ -69,23 +71,28 @@ class Pipeline:
             photo, source = first.image, first.source
         return self.session().analyse([frame_of(photo, source, boxes, cues)])
 
-    def stream(self, source: Named | Iterable[Any], *, frame_rate: float = 30.0) -> Iterator[Result]:
-        """Analyse a file or folder, or an iterable of frames or `(frame, time_s)` pairs.
+    def stream(
+        self, source: Named | Iterable[Any], *, frame_rate: float = 30.0, reconnect_s: float = RECONNECT_S
+    ) -> Generator[Result, None, None]:
+        """Analyse a file, a folder, a camera (`camera:0`), a URL, or an iterable of frames or `(frame, time_s)` pairs.
 
-        Frames without a time are taken to be `frame_rate` a second. A bad input raises after its good frames.
+        Frames without a time are taken to be `frame_rate` a second. Live input gives its newest frame each time, and
+        is tried for `reconnect_s` when it is lost. A bad input raises after its good frames.
         """
         if isinstance(source, str | os.PathLike):
-            for outcome in self.analyse([source]):
-                if isinstance(outcome, InputError):
-                    raise outcome
-                yield from outcome.results
+            inputs = (replace(entry, reconnect_s=reconnect_s) for entry in find_inputs([source]))
+            with closing(self.analyse(inputs)) as outcomes:
+                for outcome in outcomes:
+                    if isinstance(outcome, InputError):
+                        raise outcome
+                    yield from outcome.results
             return
         session = self.session()
         for index, item in enumerate(source):
             image, time_s = item if isinstance(item, tuple) else (item, index / frame_rate)
             yield session.push(image, time_s)
 
-    def run(self, inputs: Named | Iterable[Named | Input]) -> Iterator[Record]:
+    def run(self, inputs: Named | Iterable[Named | Input]) -> Generator[Record, None, None]:
         """The records that `emocore run` writes: a bad input gives a `Failure`, and the rest go on."""
         for outcome in self.analyse([inputs] if isinstance(inputs, str | os.PathLike) else inputs):
             yield from records_of(outcome)
@@ -94,19 +101,21 @@ class Pipeline:
         """`run`, batch by batch, with the pictures and cues behind the results."""
         size = self.settings.batch_size or (_CPU_BATCH if self.resources.device in (CPU, TORCH_CPU) else _GPU_BATCH)
         stream, session = None, None
-        with closing(read_ahead(portions(find_inputs(inputs), self.settings.fps, size))) as supply:
+        with closing(portions(find_inputs(inputs), self.settings.fps, size, self.load)) as supply:
             for portion in supply:
                 if not isinstance(portion, Portion):
                     yield portion
                 elif portion.stream is None:
                     yield from self._analyse_photos(portion.frames)
-                else:
-                    if portion.stream != stream:
-                        stream, session = portion.stream, self.session()
-                    if session:
-                        outcome = _attempt(session, portion.frames)
-                        session = None if isinstance(outcome, InputError) else session
-                        yield outcome
+                elif not portion.stream.abandoned:
+                    if session is None or portion.stream is not stream:
+                        stream, session = portion.stream, self._session_for(portion.stream.entry)
+                    outcome = _attempt(session, portion.frames)
+                    if isinstance(outcome, InputError):
+                        portion.stream.abandoned = True
+                    elif portion.dropped is not None:
+                        outcome.results[0].dropped = portion.dropped
+                    yield outcome
 
     def session(self, source: str = "frames") -> Session:
         """A new stream, for frames that the caller pushes one at a time."""
@@ -129,6 +138,11 @@ class Pipeline:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _session_for(self, entry: Input) -> Session:
+        if entry.resumed:
+            return Session(carrying_ids(self.assembly, entry.resumed), self.settings)
+        return self.session()
 
     def _analyse_photos(self, frames: Sequence[Frame]) -> Iterator[Analysis | InputError]:
         outcome = _attempt(self.session(), frames)

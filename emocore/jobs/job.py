@@ -16,6 +16,7 @@ from emocore.jobs.resuming import Remainder, remainder
 from emocore.jobs.working import Setup, steps
 from emocore.media.inputs import Input
 from emocore.outputs.destinations import Destination, Encoder, ParquetFile, ParquetStream, TextFile, claimed, writing
+from emocore.outputs.formats import terminal_width
 from emocore.outputs.json_lines import JsonLines
 from emocore.outputs.meta import Meta
 from emocore.outputs.table import Table, printable
@@ -33,7 +34,7 @@ class Job:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._interrupts = Interrupts()
-        self._stdout, self._width = sys.stdout, plan.table_width
+        self._stdout, self._width = sys.stdout, None if plan.output else terminal_width()
         self._shares_terminal = self._width is not None
         self._frames = self._dropped = self._failures = 0
         self._last: Record | None = None

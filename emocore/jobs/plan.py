@@ -1,7 +1,6 @@
 """What `emocore run` was asked to do, checked before any work or any change to a file."""
 
 import os
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -55,10 +54,6 @@ class Plan:
     @property
     def is_parallel(self) -> bool:
         return self.ray or (self.workers or 1) > 1
-
-    @property
-    def table_width(self) -> int | None:
-        return os.get_terminal_size(sys.stdout.fileno()).columns if not self.output and sys.stdout.isatty() else None
 
     def _output_is_input(self) -> bool:
         if not (self.file and os.path.exists(self.file)):  # noqa: PTH110  (it never raises)

@@ -28,15 +28,18 @@ class Destination:
         self._name, self._encoder, self._encoding = name, encoder, encoding
         self._given = stream
         self._stream: BinaryIO | None = None  # set by the first record
+        self._is_torn = False  # by a write that failed; the output is then left as it is, for --resume
 
     def write(self, records: Sequence[Record]) -> None:
         with writing(self._name):
+            self._is_torn = True
             self._stream = self._stream or self._open()
             self._put(self._stream, self._encoder.text(records))
+            self._is_torn = False
 
     def close(self, finished: bool) -> None:
-        """Call it after whole records only. `finished` says that no input is left to resume."""
-        if self._stream:
+        """`finished` says that no input is left to resume."""
+        if self._stream and not self._is_torn:
             with writing(self._name):
                 self._put(self._stream, self._encoder.tail())
                 self._finish(self._stream, finished)
@@ -78,7 +81,7 @@ class TextFile(Destination):
         self._path, self._meta, self._kept = path, meta, kept
 
     def close(self, finished: bool) -> None:
-        if self._kept:  # even with nothing to add, a torn end must go and a journal be converted
+        if self._kept and not self._is_torn:  # even with nothing to add, a torn end must go and a journal be converted
             self.write([])
         super().close(finished)
 

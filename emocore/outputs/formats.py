@@ -1,5 +1,7 @@
 """The output formats, and which one a run gets."""
 
+import shutil
+import sys
 from pathlib import Path
 
 from emocore.errors import UsageError
@@ -19,6 +21,11 @@ _BY_SUFFIX = {
 def is_device(path: Path) -> bool:
     """A terminal, pipe or /dev/null: it holds nothing that could be lost or resumed."""
     return path.is_char_device() or path.is_fifo() or path.as_posix().startswith(("/dev/fd/", "/dev/std"))
+
+
+def terminal_width() -> int | None:
+    """None unless stdout is a terminal."""
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
 
 
 def choose_format(named: str | None, path: Path | None, to_terminal: bool) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from emocore.outputs.stored import Stored, TornError, not_results
 from emocore.results.record import Failure, Record, Result
@@ -28,6 +28,7 @@ class _Key(BaseModel):
     source: str
     frame: int | None = None
     time_s: float | None = None
+    schema_version: int = Field(alias="schema")
 
 
 def parse(line: bytes, failed: bool | None = None) -> Record:

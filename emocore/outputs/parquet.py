@@ -32,6 +32,10 @@ def convert(journal: BinaryIO, columns: Mapping[str, type], target: BinaryIO) ->
             writer.write_batch(pa.record_batch([_unescaped(column) for column in batch.columns], schema=schema))
 
 
+def write_rows(rows: Sequence[Cells], columns: Mapping[str, type], target: BinaryIO) -> None:
+    pyarrow.parquet.write_table(pa.Table.from_pylist(list(rows), schema_of(columns)), target)
+
+
 def _batches(journal: BinaryIO, schema: pa.Schema) -> Iterable[pa.RecordBatch]:
     journal.readline()
     if not journal.read(1):

@@ -38,6 +38,11 @@ def padded(text: str, width: int) -> str:
     return text + " " * (width - cell_len(text))
 
 
+def note(text: str | None, width: int) -> str:
+    lines = wrap(printable(" ".join((text or "").split())), max(width - 4, 10), break_on_hyphens=False)
+    return "".join(f"    {line}\n" for line in lines)
+
+
 class Table:
     """A row per person in a photo. In video, a row whenever someone appears or their emotion changes."""
 
@@ -114,9 +119,9 @@ class Table:
             votes = sorted(person.modalities.items(), key=lambda vote: -vote[1].weight)
             cells |= {
                 "id": str(person.id),
-                "score": _decimal((person.scores or {}).get(person.emotion or ""), 2),
-                "valence": _decimal(person.valence, 1),
-                "arousal": _decimal(person.arousal, 1),
+                "score": decimal((person.scores or {}).get(person.emotion or ""), 2),
+                "valence": decimal(person.valence, 1),
+                "arousal": decimal(person.arousal, 1),
                 "box": ",".join(f"{side:.0f}" for side in person.box),
                 "cues": ", ".join([f"{name} {vote.emotion}" for name, vote in votes if vote.emotion][:2]),
             }
@@ -127,8 +132,7 @@ class Table:
         return f"{_GAP.join(texts).rstrip()}\n"
 
     def _note(self, text: str | None) -> str:
-        lines = wrap(printable(" ".join((text or "").split())), self._width - 4, break_on_hyphens=False)
-        return "".join(f"    {line}\n" for line in lines)
+        return note(text, self._width)
 
 
 def _state(person: Person | None) -> str:
@@ -142,5 +146,5 @@ def _absences(person: Person) -> str:
     return "; ".join(f"{name}: {reading.absent}" for name, reading in person.modalities.items() if reading.absent)
 
 
-def _decimal(value: float | None, places: int) -> str:
+def decimal(value: float | None, places: int) -> str:
     return "" if value is None else f"{value:.{places}f}"

@@ -13,9 +13,8 @@ from emocore.geometry import areas, intersections
 from emocore.media.photos import as_rgb
 from emocore.results.base import Box
 from emocore.results.record import Person, Result
+from emocore.results.skeleton import COCO_BONES
 
-# Between COCO's keypoints. Those of the head are left out, so that the face stays visible.
-BONES = ((5, 6), (5, 7), (7, 9), (6, 8), (8, 10), (5, 11), (6, 12), (11, 12), (11, 13), (13, 15), (12, 14), (14, 16))
 _LEAST_SIDE = 256  # a smaller picture has no room for a label
 _LEAST_TEXT_HEIGHT = 11
 _SHADOW, _CAPTION = (20, 20, 24), (36, 38, 44)
@@ -96,7 +95,7 @@ def _outline(canvas: np.ndarray, person: Person, tag: Tag, scale: float, thickne
     corners = {_scaled(person.box, scale), tag.box}
     boxes = [np.array([(x1, y1), (x2, y1), (x2, y2), (x1, y2), (x1, y1)]) for x1, y1, x2, y2 in sorted(corners)]
     joints = person.skeleton
-    bones = [scale * np.array([joints[a], joints[b]]) for a, b in BONES if joints and joints[a] and joints[b]]
+    bones = [scale * np.array([joints[a], joints[b]]) for a, b in COCO_BONES if joints and joints[a] and joints[b]]
     lines = [line.round().astype(np.int32) for line in (*boxes, *bones)]
     # A dark edge keeps light colours visible on a light picture.
     cv2.polylines(canvas, lines, False, _SHADOW, thickness + 1, cv2.LINE_AA)

@@ -1,0 +1,95 @@
+"""The `pictures` explainer: visual evidence, added to the records of a run that names it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from pydantic import Field
+
+from emocore.geometry import areas
+from emocore.plugin import Analysis, Explainer, Options, Pose, tick
+from emocore.results.reasons import Picture
+from emocore.results.record import Person
+from emocore_plugins.context.siglip import PictureEmbedder
+from emocore_plugins.explain.occlusion import Probe, occlusion_map
+from emocore_plugins.explain.painting import data_url, highlighted, skeleton_picture
+from emocore_plugins.explain.pas import landmarks, pas_image
+from emocore_plugins.explain.probes import CONTEXT_CUE, FACE_CUE, context_probe, face_probe
+
+# Cells across, and a window's width in cells. A context window costs a pass of a far larger network.
+FACE_GRID, CONTEXT_GRID = (8, 2), (4, 1)
+
+
+class PictureOptions(Options):
+    every_s: float = Field(default=5.0, ge=0, description="In video, the time between frames that get pictures.")
+    most_people: int = Field(default=12, ge=1, description="How many of a frame's largest people get pictures.")
+
+
+@dataclass
+class _Memory:
+    cell: float | None = None
+
+
+class Pictures(Explainer):
+    """It explains the modalities that ran, and loads nothing for others."""
+
+    Options = PictureOptions
+    options: PictureOptions
+
+    def new_memory(self) -> _Memory:
+        return _Memory()
+
+    def explain(self, analysis: Analysis, memory: _Memory) -> None:
+        for result, rows in zip(analysis.results, analysis.batch.rows_by_frame(), strict=True):
+            cell = None if result.time_s is None else tick(result.time_s, self.options.every_s)
+            if not rows or (cell is not None and cell == memory.cell):
+                continue
+            memory.cell = cell
+            shared = list(self._context_maps(analysis, rows, result.people[0]))
+            people = sorted(
+                zip(rows, result.people, strict=True), key=lambda pair: -areas(analysis.batch.rows[pair[0]].figure.box)
+            )
+            for row, person in people[: self.options.most_people]:
+                person.pictures = [*_face_maps(analysis, row, person), *shared, *_body_pictures(analysis, row, person)]
+
+    @cached_property
+    def _embedder(self) -> PictureEmbedder:
+        return PictureEmbedder(self.resources)
+
+    def _context_maps(self, analysis: Analysis, rows: list[int], person: Person) -> Iterator[Picture]:
+        crowd = [analysis.batch.rows[row] for row in rows]
+        for name, label in _readers_of(CONTEXT_CUE, analysis, person):
+            probe = context_probe(analysis.modalities[name], label, crowd, self._embedder)
+            yield _map(name, probe, CONTEXT_GRID, crowd[0].frame.image.shape)
+
+
+def _readers_of(cue: str, analysis: Analysis, person: Person) -> Iterator[tuple[str, str]]:
+    """The name and answer of each modality that needs this cue and no other."""
+    for name, modality in analysis.modalities.items():
+        label = person.modalities[name].emotion
+        if label and tuple(modality.needs) == (cue,) and not modality.uses:
+            yield name, label
+
+
+def _face_maps(analysis: Analysis, row: int, person: Person) -> Iterator[Picture]:
+    at = analysis.batch.rows[row]
+    for name, label in _readers_of(FACE_CUE, analysis, person):
+        if at.figure.face:
+            probe = face_probe(analysis.modalities[name], label, at.frame, at.figure.face)
+            yield _map(name, probe, FACE_GRID, probe.picture.shape)
+
+
+def _map(name: str, probe: Probe, grid: tuple[int, int], shape: tuple[int, ...]) -> Picture:
+    image = highlighted(probe.picture, occlusion_map(probe, *grid))
+    return Picture(name=name, caption=f"What makes the {name} read {probe.label}", image=data_url(image, shape))
+
+
+def _body_pictures(analysis: Analysis, row: int, person: Person) -> Iterator[Picture]:
+    at = analysis.batch.rows[row]
+    pose = analysis.batch.cues["pose"][row] if "pose" in analysis.batch.cues else None
+    if not isinstance(pose, Pose):
+        return
+    image, box = at.frame.image, at.figure.box
+    pas = data_url(pas_image(image, box, landmarks(pose, at.figure.face)), (box[3] - box[1], box[2] - box[0]))
+    yield Picture(name="pas", caption="The parts near landmarks (PAS)", image=pas)
+    yield Picture(name="skeleton", caption="The joints that were seen", image=data_url(skeleton_picture(image, person)))

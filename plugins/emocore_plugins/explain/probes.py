@@ -1,0 +1,66 @@
+"""Putting altered pictures to the face and context modalities, through their ordinary `predict`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import cv2
+import numpy as np
+
+from emocore.geometry import grown, pixel_slices
+from emocore.plugin import Batch, Evidence, Face, Figure, Frame, Modality, Row
+from emocore_plugins.context.siglip import SIDE, PictureEmbedder, squeezed
+from emocore_plugins.context.views import covering_boxes, without
+from emocore_plugins.explain.occlusion import Probe
+
+FACE_CUE, CONTEXT_CUE = "face_mesh", "background_embedding"
+_FACE_SIDE = 128
+_FACE_MARGIN = 0.3  # holds all of the turned square that the face modality cuts out
+
+
+def face_probe(modality: Modality, label: str, frame: Frame, face: Face) -> Probe:
+    rows, columns = pixel_slices(grown(face.box, _FACE_MARGIN), frame.width, frame.height)
+    crop = frame.image[rows, columns]
+    scale = _FACE_SIDE / max(crop.shape[:2])
+    size = [max(round(side * scale), 1) for side in crop.shape[1::-1]]
+    picture = cv2.resize(crop, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
+    origin = np.array([columns.start, rows.start, 0])
+    box = (face.box - np.tile(origin[:2], 2)) * scale
+    moved = replace(face, box=box, mesh=None if face.mesh is None else (face.mesh - origin) * scale)
+
+    def batch_of(pictures: Sequence[np.ndarray]) -> Batch:
+        return _batch(frame, pictures, Figure(0, box, moved), FACE_CUE, [moved] * len(pictures))
+
+    area = np.zeros(picture.shape[:2], bool)
+    area[pixel_slices(box, *size)] = True
+    return Probe(picture, area, label, partial(_scores, modality, label, batch_of))
+
+
+def context_probe(modality: Modality, label: str, crowd: Sequence[Row], embedder: PictureEmbedder) -> Probe:
+    """The frame without `crowd`, who are all its people."""
+    frame, boxes = crowd[0].frame, covering_boxes([row.figure for row in crowd])
+
+    def batch_of(pictures: Sequence[np.ndarray]) -> Batch:
+        return _batch(frame, pictures, crowd[0].figure, CONTEXT_CUE, list(embedder.embed(pictures)))
+
+    area = np.ones((SIDE, SIDE), bool)
+    for box in boxes * SIDE / np.tile([frame.width, frame.height], 2):
+        area[pixel_slices(box, SIDE, SIDE)] = False
+    return Probe(squeezed(without(frame.image, boxes)), area, label, partial(_scores, modality, label, batch_of))
+
+
+def _batch(frame: Frame, pictures: Sequence[np.ndarray], figure: Figure, cue: str, values: Sequence[object]) -> Batch:
+    frames = [replace(frame, image=picture, boxes=None, cues={}) for picture in pictures]
+    return Batch(frames, [Row(one, position, figure) for position, one in enumerate(frames)], {cue: values})
+
+
+def _scores(
+    modality: Modality, label: str, batch_of: Callable[[Sequence[np.ndarray]], Batch], pictures: Sequence[np.ndarray]
+) -> np.ndarray:
+    """A picture that can no longer be read gets the prior."""
+    place = modality.labels.index(label)
+    prior = 1 / len(modality.labels) if modality.prior is None else modality.prior[place]
+    answers = modality.predict(batch_of(pictures))
+    return np.array(
+        [one.scores[place] if isinstance(one, Evidence) and one.scores is not None else prior for one in answers]
+    )

@@ -1,0 +1,40 @@
+import pytest
+
+from emocore.labels import GAIT_EMOTIONS
+from tests.explain.readers import Fixed, sure
+
+MOSTLY_NEUTRAL = sure("neutral", 0.7)
+
+
+def test_those_that_conflict_are_flagged_and_named(read):
+    person = read(face=Fixed(sure("happy"), 1), context=Fixed([1 / 7] * 7), posture=Fixed(sure("sad")))
+    assert (person.anomaly.flagged, person.anomaly.modalities) == (True, ["face", "posture"])
+    assert person.anomaly.score == pytest.approx(1 - 7 * (2 * 0.94 * 0.01 + 5 * 0.01**2), abs=1e-4)
+    assert "the face and the posture disagree" in person.explanation
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        pytest.param(Fixed(sure("surprise", 0.5)), id="agrees"),
+        pytest.param(Fixed("no pose found"), id="absent"),
+        pytest.param(Fixed(MOSTLY_NEUTRAL, prior=MOSTLY_NEUTRAL), id="repeats its prior"),
+        pytest.param(Fixed([0.05] * 5 + [0.02, 0.73], prior=MOSTLY_NEUTRAL), id="nearly repeats its prior"),
+        pytest.param(Fixed(sure("sad"), reliability=0.01), id="unreliable"),
+        pytest.param(Fixed([0.9, 0.1], labels=("bored", "keen")), id="other labels"),
+    ],
+)
+def test_knowing_little_is_no_disagreement(read, other):
+    anomaly = read(face=Fixed(sure("surprise"), 1), other=other).anomaly
+    assert (anomaly.flagged, anomaly.score, anomaly.modalities) == (False, 0, [])
+
+
+def test_a_modality_disputes_only_the_labels_it_knows(read):
+    gait = Fixed(sure("sad", labels=GAIT_EMOTIONS), labels=GAIT_EMOTIONS)
+    assert read(face=Fixed(sure("surprise"), 1), gait=gait).anomaly.score == pytest.approx(0, abs=1e-4)
+    assert read(face=Fixed(sure("happy"), 1), gait=gait).anomaly.flagged
+
+
+def test_a_users_own_labels(read):
+    labels = ("bored", "keen")
+    assert read(labels, eyes=Fixed([0.95, 0.05], 1, labels), hands=Fixed([0.05, 0.95], 1, labels)).anomaly.flagged

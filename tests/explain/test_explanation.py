@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from emocore.labels import EMOTIONS, GAIT_EMOTIONS
+from emocore.results.situation import AverageEmotion, Group, Scene, Shares
+from emocore.scores import softmax
+from emocore_plugins.explain.sentences import about_group, about_person
+from tests.explain.readers import Fixed, reader, sure
+
+FLAT = [1 / 7] * 7
+BEACH = Scene(place="beach", pairs=["happy family", "sunny day", "calm sea"])
+
+
+def shares(count):
+    return st.lists(st.floats(-4, 4), min_size=count, max_size=count).map(lambda logits: softmax(np.array(logits)))
+
+
+@settings(derandomize=True, max_examples=30, deadline=None)
+@given(shares(7), shares(7), shares(4), shares(7))
+def test_the_reasons_reproduce_the_scores_with_and_without_each_modality(read, face, posture, gait, prior):
+    modalities = {
+        "face": Fixed(face, 1, prior=prior),
+        "posture": Fixed(posture),
+        "gait": Fixed(gait, labels=GAIT_EMOTIONS),
+    }
+    person = read(**modalities)
+    reasons = person.reasons
+    pulls = sum(np.array(list(one.contribution.values())) for one in reasons.modalities.values())
+    rebuilt = softmax(np.log(list(reasons.prior.values())) + pulls)
+    assert rebuilt == pytest.approx(list(person.scores.values()), abs=1e-3)
+    for name, influence in reasons.modalities.items():
+        without = read(**{other: one for other, one in modalities.items() if other != name})
+        assert (influence.emotion_without, influence.score_without) == (without.emotion, without.scores[reasons.label])
+
+
+def test_each_modality_is_named_by_what_it_did(read):
+    person = read(
+        face=Fixed(sure("fear", 0.7), 1),
+        hand_gesture=Fixed(sure("fear", 0.25)),
+        posture=Fixed([0.15, 0.15, 0.08, 0.15, 0.17, 0.15, 0.15]),
+        context=Fixed([*FLAT[:6], 1 / 7 + 1e-9]),
+        gait=Fixed("not walking"),
+    )
+    assert person.explanation == (
+        "Appears afraid (70%), mainly from the face (fear, weight 40%), helped by the hand gesture (fear, weight 20%), "
+        "held back by the posture (sad, weight 20%); the context (neutral, weight 20%) changes little."
+    )
+
+
+def test_thin_evidence_is_called_thin(read):
+    hidden = read(face=Fixed("face turned away", 1), posture=Fixed(sure("happy")))
+    assert hidden.explanation.endswith("the evidence is thin, as there is no reading of the face (face turned away).")
+    torn = read(face=Fixed([0, 0, 0, 0.52, 0.48, 0, 0], 1))
+    assert torn.reasons.thin == "sad is close behind (48%)"
+    assert read(face=Fixed(sure("happy"), 1)).explanation == "Appears happy (94%), from the face alone."
+
+
+def test_no_emotion_is_claimed_where_none_was_named(read):
+    assert read(face=Fixed(sure("sad", 0.2), 1)).explanation.startswith(
+        "No clear emotion: sad leads (20%, where 14% is"
+    )
+    unread = read(face=Fixed("face too small", 1))
+    assert (unread.explanation, unread.reasons) == ("No emotion could be read (face: face too small).", None)
+
+
+def test_a_users_own_labels(read):
+    labels = ("müde", "wach")
+    person = read(labels, face=Fixed(sure("happy"), 1), eyes=Fixed([0.9, 0.1], 1, labels))
+    assert person.explanation == "Appears 'müde' (90%), from the eyes alone."
+
+
+def test_a_fusion_that_is_not_additive_is_explained_by_leaving_out():
+    person = reader("mean")(face=Fixed(sure("happy"), 1), voice=Fixed(sure("sad", 0.4)))
+    assert person.explanation == "Appears happy (52%), mainly from the face (happy), held back by the voice (sad)."
+    assert person.reasons.modalities["face"].contribution is None
+    assert person.reasons.modalities["face"].emotion_without == "sad"
+
+
+def test_description_is_kept_apart_from_the_drivers(read):
+    person = read(posture=Fixed(sure("happy"), 1, details={"described": ["arms raised", "knees bent"]}))
+    person.others = AverageEmotion(
+        frame=Shares(people=3, shares=dict(zip(EMOTIONS, sure("sad", 2 / 3), strict=True)), emotion="sad")
+    )
+    assert about_person(person, BEACH) == (
+        "Appears happy (94%), from the posture alone. Also seen, as description only: arms raised and knees bent; "
+        "a setting like 'beach', which suggests 'happy family' and 'sunny day'; 3 others, who appear mostly sad."
+    )
+
+
+def test_the_group_names_only_what_gave_its_scores():
+    good, bad = {"positive": 0.8, "negative": 0.2}, {"positive": 0.3, "negative": 0.7}
+    group = Group(
+        label="positive", scores=good, faces=4, face_scores=good, scene_scores=bad, tags={"rain": bad, "cake": good}
+    )
+    assert (
+        about_group(group, None)
+        == "The group appears positive (80%), from 4 faces (positive) and the scene (negative: rain)."
+    )
+    assert about_group(Group(absent="nobody in view"), None) == "No group mood could be read (nobody in view)."

@@ -1,0 +1,1 @@
+"""One self-contained page about a run's results. The server's page uses the same viewer."""

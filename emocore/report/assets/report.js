@@ -1,0 +1,1 @@
+showView(document.getElementById("view"), JSON.parse(document.getElementById("data").textContent));

@@ -1,0 +1,83 @@
+"""All that the viewer shows of a run, gathered from its records in one pass."""
+
+from collections.abc import Callable
+from typing import Any
+
+from emocore.drawing.overlay import labels_of
+from emocore.drawing.palette import colours
+from emocore.report.moments import moment
+from emocore.report.thumbnails import side_for
+from emocore.report.timeline import Timeline
+from emocore.results.record import Failure, Record, Result
+from emocore.results.skeleton import COCO_BONES
+
+# From a photo's source, width and height, and the wanted long side, to a `data:` URL.
+PictureFinder = Callable[[str, int, int, int], str | None]
+_MOMENT_CHARACTERS = 8_000_000  # for all videos together
+
+
+class View:
+    def __init__(self) -> None:
+        self._photos: list[dict[str, Any]] = []
+        self._videos: list[dict[str, Any]] = []
+        self._failures: list[dict[str, str]] = []
+        self._timeline: Timeline | None = None
+        self._labels: dict[str, None] = {}
+
+    def add(self, record: Record) -> None:
+        if isinstance(record, Failure):
+            self._failures.append({"source": record.source, "error": record.error})
+            return
+        self._labels |= dict.fromkeys(labels_of(record.people))
+        if record.time_s is None:
+            self._photos.append(_photo(record))
+        elif self._timeline and self._timeline.is_continued_by(record):
+            self._timeline.add(record)
+        else:
+            self._end_video()
+            self._timeline = Timeline(record)
+
+    def finish(self, find_picture: PictureFinder | None = None) -> dict[str, Any]:
+        self._end_video()
+        side = side_for(len(self._photos))
+        for photo in self._photos if find_picture else ():
+            photo["picture"] = find_picture and find_picture(photo["source"], photo["width"], photo["height"], side)
+        palette = colours(["positive", "neutral", "negative"]) | colours(self._labels)
+        return {
+            "labels": list(self._labels),
+            "colours": [(label, f"rgb{colour}") for label, colour in palette.items()],
+            "bones": COCO_BONES,
+            "photos": self._photos,
+            "videos": self._videos,
+            "failures": self._failures,
+        }
+
+    def _end_video(self) -> None:
+        if self._timeline is None:
+            return
+        self._videos.append(self._timeline.finish())
+        self._timeline = None
+        # Timelines keep their detail. Only the frames that can be opened are thinned, where they weigh most.
+        weights = [_weight(video) for video in self._videos]
+        while sum(weights) > _MOMENT_CHARACTERS:
+            heaviest = weights.index(max(weights))
+            self._videos[heaviest]["moments"] = self._videos[heaviest]["moments"][::2]
+            weights[heaviest] = _weight(self._videos[heaviest])
+
+
+def _weight(video: dict[str, Any]) -> int:
+    """Of the moments that may go: the first always stays."""
+    return sum(len(text) for _, text in video["moments"][1:])
+
+
+def _photo(result: Result) -> dict[str, Any]:
+    flagged = [
+        {"id": person.id, "score": person.anomaly.score, "what": ", ".join(person.anomaly.modalities)}
+        for person in result.people
+        if person.anomaly and person.anomaly.flagged
+    ]
+    return result.model_dump(include={"source", "width", "height"}) | {
+        "emotions": [person.emotion for person in result.people],
+        "flagged": flagged,
+        "moment": moment(result),
+    }

@@ -1,0 +1,1 @@
+"""`emocore serve`: a REST API and a page over one pipeline. It needs the `serve` extra."""

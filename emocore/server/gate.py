@@ -1,0 +1,102 @@
+"""What every request passes first: access, the size limit and the queue, all before an upload is stored."""
+
+from dataclasses import dataclass
+
+import anyio
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from emocore.server.access import check_access
+
+_FORM_BYTES = 16_384  # room for the form around the file
+_DRAIN_S = 2.0
+_HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "X-Frame-Options": "DENY"}
+
+
+@dataclass(frozen=True)
+class Limits:
+    upload_mb: float = 200
+    workers: int = 1  # requests analysed at the same instant; they take turns batch by batch
+    queue: int = 8  # further requests that may be uploading or awaiting their turn
+    patience_s: float = 30  # for a client that has stopped sending or reading
+
+    def check_size(self, size: int, allowance: int = 0) -> None:
+        if size - allowance > self.upload_mb * 1e6:
+            message = f"The upload is over the limit of {self.upload_mb:g} MB. Shrink it, or raise --max-upload."
+            raise HTTPException(413, message)
+
+
+class Gate:
+    """ASGI middleware."""
+
+    def __init__(self, app: ASGIApp, limits: Limits, token: str | None) -> None:
+        self._app, self._limits, self._token = app, limits, token
+        self._admitted = 0
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return
+        headers, client = Headers(scope=scope), _Client(receive, send, self._limits)
+        places = int(scope["method"] == "POST")
+        try:
+            check_access(scope["path"], headers, self._token)
+            self._limits.check_size(int(headers.get("content-length", 0)), _FORM_BYTES)
+            self._check_room(places)
+        except HTTPException as refusal:
+            if headers.get("expect", "").lower() != "100-continue":
+                await client.drain()
+            await JSONResponse({"detail": refusal.detail}, refusal.status_code, refusal.headers)(
+                scope, receive, client.send
+            )
+            return
+        self._admitted += places
+        try:
+            await self._app(scope, client.receive, client.send)
+        finally:
+            self._admitted -= places
+
+    def _check_room(self, places: int) -> None:
+        if self._admitted + places > self._limits.workers + self._limits.queue:
+            message = f"The server is busy, and its queue of {self._limits.queue} is full. Try again shortly."
+            raise HTTPException(503, message, {"Retry-After": "1"})
+
+
+class _Client:
+    """One request's two directions. Neither may stall, since the request holds a place in the queue."""
+
+    def __init__(self, receive: Receive, send: Send, limits: Limits) -> None:
+        self._receive, self._send, self._limits = receive, send, limits
+        self._received, self._is_uploading = 0, True
+
+    async def receive(self) -> Message:
+        try:
+            with anyio.fail_after(self._limits.patience_s if self._is_uploading else None):
+                message = await self._next()
+        except TimeoutError:
+            raise HTTPException(408, "The upload stalled. Send it again.", {"Connection": "close"}) from None
+        self._received += len(message.get("body", b""))
+        try:
+            self._limits.check_size(self._received, _FORM_BYTES)
+        except HTTPException:
+            await self.drain()
+            raise
+        return message
+
+    async def send(self, message: Message) -> None:
+        if message["type"] == "http.response.start":
+            MutableHeaders(scope=message).update(_HEADERS)
+        with anyio.fail_after(self._limits.patience_s):
+            await self._send(message)
+
+    async def drain(self) -> None:
+        """Discard the body for a moment: most clients read no answer until they have sent it all."""
+        with anyio.move_on_after(_DRAIN_S):
+            while self._is_uploading:
+                await self._next()
+
+    async def _next(self) -> Message:
+        message = await self._receive()
+        self._is_uploading = message.get("more_body", False)
+        return message

@@ -1,0 +1,61 @@
+"""One upload's analysis."""
+
+import shutil
+from collections.abc import AsyncIterator, Callable, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import BinaryIO, TypeVar
+
+import anyio
+
+from emocore.media.inputs import Input
+from emocore.pipeline.pipeline import Pipeline, records_of
+from emocore.report.moments import json_text
+from emocore.report.thumbnails import thumbnail
+from emocore.report.view import View
+from emocore.results.record import Record
+
+T = TypeVar("T")
+
+
+class Job:
+    """The upload lies in a private temporary folder until `close`. Its name is only ever a label."""
+
+    def __init__(self, pipeline: Pipeline, name: str, turns: anyio.CapacityLimiter) -> None:
+        self._turns = turns
+        self._folder = TemporaryDirectory(prefix="emocore-upload-")
+        self._path = Path(self._folder.name, "upload")
+        self._outcomes = pipeline.analyse([Input(self._path, name)])
+        self.first: Sequence[Record] = ()
+
+    async def start(self, upload: BinaryIO) -> None:
+        """Analyse the first batch, which decides the answer's status."""
+        await anyio.to_thread.run_sync(self._store, upload)
+        self.first = await self._in_turn(self._next)
+
+    async def lines(self, view: View | None = None) -> AsyncIterator[str]:
+        """The records as JSON lines, batch by batch. With a `view`, a last line holds what a page shows of them."""
+        records = self.first
+        while records:
+            yield "".join(record.model_dump_json() + "\n" for record in records)
+            for record in records if view else ():
+                view.add(record)
+            records = await self._in_turn(self._next)
+        if view:
+            shown = await self._in_turn(lambda: view.finish(lambda _, *sizes: thumbnail(self._path, *sizes)))
+            yield json_text({"view": shown}) + "\n"
+
+    async def close(self) -> None:
+        with anyio.CancelScope(shield=True), self._folder:
+            await anyio.to_thread.run_sync(self._outcomes.close)
+
+    def _store(self, upload: BinaryIO) -> None:
+        with self._path.open("wb") as file:
+            shutil.copyfileobj(upload, file)
+
+    def _next(self) -> Sequence[Record]:
+        outcome = next(self._outcomes, None)
+        return () if outcome is None else records_of(outcome)
+
+    async def _in_turn(self, work: Callable[[], T]) -> T:
+        return await anyio.to_thread.run_sync(work, limiter=self._turns)

@@ -1,0 +1,70 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from emocore.report import timeline, view
+from emocore.report.moments import json_text
+from emocore.report.view import View
+from tests.report.records import frame, person, story
+
+
+def viewed(records):
+    gathered = View()
+    for record in records:
+        gathered.add(record)
+    return json.loads(json_text(gathered.finish()))
+
+
+def test_gaps_and_anomalies_become_episodes():
+    (video,) = viewed(story())["videos"]
+    gaps = [(gap["id"], gap["what"], gap["start_s"], round(gap["end_s"], 6)) for gap in video["gaps"]["listed"]]
+    assert gaps == [(1, "face turned away", 3, 4), (1, "not in view", 4, 6)]
+    (anomaly,) = video["anomalies"]["listed"]
+    assert (anomaly["start_s"], anomaly["end_s"], anomaly["score"]) == pytest.approx((8, 8.5, 0.9))
+    assert json.loads(anomaly["peak"])["frame"] == 82
+
+
+def test_a_gap_is_never_drawn_as_an_emotion():
+    lane = next(lane for lane in viewed(story())["videos"][0]["lanes"] if lane["name"] == 1)
+    rows = {row[0]: row[1:] for row in lane["rows"]}
+    assert rows[0] == [100, 0, 8, 5, 90, 10]
+    assert rows[35] == [100, 0, None, None, 0, 0]
+    assert 50 not in rows
+
+
+def test_the_same_file_twice_makes_two_videos():
+    assert [video["frames"] for video in viewed([*story(), *story()])["videos"]] == [100, 100]
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(st.lists(st.sampled_from(["happy", "sad", None, "gone", "flagged"]), min_size=2, max_size=70))
+def test_merging_bins_loses_no_time_and_no_flag(moods):
+    cast = {"gone": [], "flagged": [person(conflict=0.5)]}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(timeline, "MOST_BINS", 4)
+        (video,) = viewed(frame(at, cast.get(mood, [person(1, mood)])) for at, mood in enumerate(moods))["videos"]
+    lanes = [lane for lane in video["lanes"] if lane["name"] == 1]
+    assert len(video["edges"]) <= 5
+    assert video["edges"][-1] == pytest.approx(len(moods) / 10)
+    assert sum(lane["seen_s"] for lane in lanes) == pytest.approx((len(moods) - moods.count("gone")) / 10)
+    assert any(row[2] for lane in lanes for row in lane["rows"]) == ("flagged" in moods)
+
+
+def test_an_hour_of_video_makes_a_small_view_that_keeps_its_worst_moment():
+    usual, unread, flagged = [person(1), person(2)], [person(1, None), person(2)], [person(1, conflict=0.5), person(2)]
+    cast = [unread if at % 7 == 0 else flagged if at % 7 == 3 else usual for at in range(7200)]
+    cast[3000] = [person(1, conflict=0.99), person(2)]
+    shown = viewed(frame(at, people, rate=2) for at, people in enumerate(cast))
+    (video,) = shown["videos"]
+    assert len(json.dumps(shown)) < 1e6
+    assert (video["gaps"]["count"], len(video["gaps"]["listed"])) == (1029, 50)
+    assert max(episode["score"] for episode in video["anomalies"]["listed"]) == 0.99
+
+
+def test_many_videos_share_one_budget(monkeypatch):
+    monkeypatch.setattr(view, "_MOMENT_CHARACTERS", 50_000)
+    videos = viewed(record for _ in range(5) for record in story())["videos"]
+    assert sum(len(text) for video in videos for _, text in video["moments"][1:]) <= 50_000
+    assert all(len(video["edges"]) == 101 and len(video["moments"]) > 3 for video in videos)

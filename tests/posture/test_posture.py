@@ -11,8 +11,14 @@ from emocore.plugin import Absent, Batch, Evidence, Face, Figure, Frame, Pose, R
 from emocore_plugins.posture.skeleton import OTHER_SIDE
 
 HEAD = [(0, -40), (5, -50), (-5, -50), (10, -45), (-10, -45), (35, 0), (-35, 0)]
-RESTING = np.array([*HEAD, (40, 55), (-40, 55), (8, 90), (-8, 90), (20, 100), (-20, 100), (35, 125), (-35, 125), (30, 205), (-30, 205)])  # fmt: skip
-LEAPING = np.array([*HEAD, (85, -20), (-80, 20), (125, -55), (-130, 10), (40, 95), (0, 100), (105, 130), (-50, 160), (130, 205), (-125, 190)])  # fmt: skip
+RESTING = np.array([
+    *HEAD, (40, 55), (-40, 55), (8, 90), (-8, 90),
+    (20, 100), (-20, 100), (35, 125), (-35, 125), (30, 205), (-30, 205),
+])  # fmt: skip
+LEAPING = np.array([
+    *HEAD, (85, -20), (-80, 20), (125, -55), (-130, 10),
+    (40, 95), (0, 100), (105, 130), (-50, 160), (130, 205), (-125, 190),
+])  # fmt: skip
 ALL = np.ones(17, bool)
 BOX = np.array([20.0, 15, 365, 512])
 

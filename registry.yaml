@@ -67,6 +67,30 @@ models:
     preprocessing: the face network's logits
     recipe: python -m emocore_plugins.face.recipe DATA
 
+  posture:
+    summary: Four small networks on EMERSK's 24 measurements and the skeleton's joints and bones
+    source: {bundled: emocore_plugins.posture/weights}
+    files:
+      posture.safetensors: e0bfc64257d1ef6cf97a0534c8a80018b6e2e03a500543a89d7542c023445666
+    licence: non-commercial research and education, as EMOTIC is
+    commercial_use: false
+    training_data: EMOTIC's labels (Kosti et al. 2019) with COCO's keypoints (Lin et al. 2014)
+    labels: EMOTIC's 26 categories; valence, arousal and dominance; the 7 basic emotions
+    preprocessing: the visible ones of COCO's 17 keypoints, in torso lengths
+    recipe: python -m emocore_plugins.posture.recipe DATA
+
+  siglip:
+    summary: SigLIP (base, 16-pixel patches), which embeds scenes and people's crops
+    source: {hub: google/siglip-base-patch16-224, revision: 7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed}
+    files:
+      model.safetensors: 2c63cb7d1f2e95ba501893cbb8faeb4ea9a3af295498d35097126228659c2af8
+      config.json: cd85b3d28829722820bcb89a2cfbb4160e55fd359249a3044da724166a8d9688
+      spiece.model: 1e5036bed065526c3c212dfbe288752391797c4bb1a284aa18c9a0b23fcaf8ec
+    licence: Apache-2.0 (Google)
+    commercial_use: true
+    training_data: WebLI, English pairs of pictures and text (Zhai et al. 2023)
+    preprocessing: RGB squeezed to 224 by 224 pixels, from -1 to 1
+
 presets:
   default:
     summary: Every bundled cue

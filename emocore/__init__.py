@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from emocore.errors import EmocoreError as EmocoreError
     from emocore.errors import InputError as InputError
+    from emocore.outputs.dataframe import to_dataframe as to_dataframe
+    from emocore.outputs.reading import read_records as read_records
+    from emocore.pipeline.config import read_config as read_config
     from emocore.pipeline.pipeline import Pipeline as Pipeline
     from emocore.results.record import Failure as Failure
     from emocore.results.record import Person as Person
@@ -15,12 +18,15 @@ if TYPE_CHECKING:
 _HOMES = {
     "EmocoreError": "emocore.errors",
     "InputError": "emocore.errors",
+    "to_dataframe": "emocore.outputs.dataframe",
+    "read_records": "emocore.outputs.reading",
+    "read_config": "emocore.pipeline.config",
     "Pipeline": "emocore.pipeline.pipeline",
     "Failure": "emocore.results.record",
     "Person": "emocore.results.record",
     "Result": "emocore.results.record",
 }
-__all__ = ["EmocoreError", "Failure", "InputError", "Person", "Pipeline", "Result"]
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:

@@ -8,7 +8,10 @@ import click
 
 from emocore.cli.models import models
 from emocore.cli.plugins import plugins
+from emocore.cli.report import report
 from emocore.cli.run import run
+from emocore.cli.serve import serve
+from emocore.cli.summary import summary
 from emocore.errors import EmocoreError, PluginError, UsageError
 
 
@@ -18,7 +21,7 @@ def cli() -> None:
     """Read the emotion people appear to show in photos and video."""
 
 
-for _command in (run, plugins, models):
+for _command in (run, summary, report, serve, plugins, models):
     cli.add_command(_command)
 
 

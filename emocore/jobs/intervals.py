@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from emocore.errors import UsageError
-from emocore.media.boxes import _parts as path_parts
+from emocore.media.boxes import path_parts
 from emocore.media.tables import TableRow, read_table
 
 _BOUNDS = (("start", "end"), ("start_s", "end_s"), ("onset", "offset"))

@@ -25,7 +25,7 @@ def with_boxes(inputs: Sequence[Input], table: Path) -> list[Input]:
             raise row.error("the file is missing.")
         if right <= left or bottom <= top:
             raise row.error("x2 and y2 must exceed x1 and y1. They are the far corner, not a width and a height.")
-        listed.setdefault(_parts(row.cells["file"]), []).append(box)
+        listed.setdefault(path_parts(row.cells["file"]), []).append(box)
     found = [_listed_for(entry, listed) for entry in inputs]
     unlisted = [entry.source for entry, boxes in zip(inputs, found, strict=True) if not boxes]
     if listed and len(unlisted) == len(inputs):
@@ -36,10 +36,10 @@ def with_boxes(inputs: Sequence[Input], table: Path) -> list[Input]:
     return [replace(entry, boxes=np.reshape(boxes, (-1, 4))) for entry, boxes in zip(inputs, found, strict=True)]
 
 
-def _parts(path: str) -> tuple[str, ...]:
+def path_parts(path: str) -> tuple[str, ...]:
     return PurePosixPath(unicodedata.normalize("NFC", path).replace("\\", "/")).parts
 
 
 def _listed_for(entry: Input, listed: dict[tuple[str, ...], list[list[float]]]) -> list[list[float]]:
-    parts = _parts(str(entry.path.absolute()))
+    parts = path_parts(str(entry.path.absolute()))
     return next((listed[parts[start:]] for start in range(len(parts)) if parts[start:] in listed), [])

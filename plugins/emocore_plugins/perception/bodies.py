@@ -12,16 +12,19 @@ from emocore_plugins.perception.detr import BodyDetector
 from emocore_plugins.perception.flow import GreyFrame
 
 _NOBODY = np.zeros((0, 5))
-_SMALLEST_SIZE = 320
+_SMALLEST_SIZE = 384
 _PERSON_PIXELS = 64  # in video, the detector's input is sized to show the smallest person about this tall
 _FULL_SIZE_EVERY_S = 10.0
 _MOVED = 0.3  # of a box's width
 _NEWCOMER = 0.004  # of the picture
+_VELOCITY_MEMORY_S = 0.15
 
 
 class BodyOptions(Options):
-    threshold: float = Field(default=0.9, gt=0, lt=1, description="Detector score that makes a person.")
-    threshold_if_followed: float = Field(default=0.5, gt=0, lt=1, description="Score that keeps a person in video.")
+    threshold: float = Field(default=0.7, gt=0, lt=1, description="Detector score that makes a person in a photo.")
+    threshold_if_new: float = Field(default=0.9, gt=0, lt=1, description="Score that starts a track in video.")
+    threshold_if_followed: float = Field(default=0.5, gt=0, lt=1, description="Score that keeps a track going.")
+    least_height: float = Field(default=48, ge=0, description="Height in pixels that starts a track in video.")
     size: int = Field(default=512, ge=128, le=1333, description="Long side of the detector's input.")
     soonest_s: float = Field(default=0.25, ge=0, description="Time between key frames while people move about.")
     latest_s: float = Field(default=2.0, ge=0, description="Time between key frames while they stay in place.")
@@ -31,7 +34,9 @@ class BodyOptions(Options):
 class _Memory:
     shot: int = -1
     boxes: np.ndarray = field(default_factory=_NOBODY.copy)
+    velocities: np.ndarray = field(default_factory=lambda: np.zeros((0, 2)))  # pixels a second
     grey: GreyFrame | None = None
+    time_s: float = 0.0
     key_boxes: np.ndarray = field(default_factory=_NOBODY.copy)
     key_grey: GreyFrame | None = None
     key_s: float = -math.inf
@@ -67,14 +72,15 @@ class Bodies(Provider):
 
         grey = GreyFrame(frame.image)
         if shot == memory.shot and memory.grey:
-            memory.boxes = memory.boxes.copy()
-            memory.boxes[:, :4] += np.tile(grey.shifts(memory.grey, memory.boxes), 2)
+            _follow(memory, memory.grey, grey, frame.time_s - memory.time_s)
         else:
             memory.boxes, memory.key_grey, memory.full_size_s = _NOBODY, None, -math.inf
         if self._is_key_frame(frame.time_s, grey, memory):
-            memory.boxes = memory.key_boxes = self._detected(frame, frame.time_s, memory)
+            found = self._detected(frame, frame.time_s, memory)
+            memory.velocities = _inherited_velocities(found, memory)
+            memory.boxes = memory.key_boxes = found
             memory.key_grey, memory.key_s = grey, frame.time_s
-        memory.shot, memory.grey = shot, grey
+        memory.shot, memory.grey, memory.time_s = shot, grey, frame.time_s
         inside = np.column_stack([clipped(memory.boxes[:, :4], frame.width, frame.height), memory.boxes[:, 4]])
         return inside[areas(inside) > 0.25 * areas(memory.boxes)]
 
@@ -98,11 +104,26 @@ class Bodies(Provider):
             shortest = (memory.boxes[:, 3] - memory.boxes[:, 1]).min() / math.sqrt(frame.width * frame.height / 0.75)
             size = min(size, max(_SMALLEST_SIZE, _PERSON_PIXELS / shortest))
         found = self._detector.detect(
-            frame.image, size, min(self.options.threshold, self.options.threshold_if_followed)
+            frame.image, size, min(self.options.threshold_if_new, self.options.threshold_if_followed)
         )
-        kept = found[:, 4] >= self.options.threshold
+        kept = (found[:, 4] >= self.options.threshold_if_new) & (found[:, 3] - found[:, 1] >= self.options.least_height)
         if len(found):  # each followed box keeps its best match, however unsure the detector is
             overlaps = ious(memory.boxes, found)
             unclaimed = overlaps[:, kept].max(1, initial=0) < 0.4
             kept[overlaps.argmax(1)[unclaimed & (overlaps.max(1) >= 0.4)]] = True
         return found[kept]
+
+
+def _follow(memory: _Memory, earlier: GreyFrame, grey: GreyFrame, elapsed_s: float) -> None:
+    if elapsed_s > 0:
+        shifts = grey.shifts(earlier, memory.boxes, memory.velocities * elapsed_s)
+        memory.boxes = memory.boxes + np.column_stack([shifts, shifts, np.zeros(len(shifts))])
+        kept = math.exp(-elapsed_s / _VELOCITY_MEMORY_S)
+        memory.velocities = kept * memory.velocities + (1 - kept) * shifts / elapsed_s
+
+
+def _inherited_velocities(found: np.ndarray, memory: _Memory) -> np.ndarray:
+    if not len(memory.boxes):
+        return np.zeros((len(found), 2))
+    overlaps = ious(found, memory.boxes)
+    return memory.velocities[overlaps.argmax(1)] * (overlaps.max(1, keepdims=True) > 0.3)

@@ -10,7 +10,7 @@ _SPEC = NetworkSpec(
     f"{__package__}.detr_network:PersonDetector", ("detr",), (NetworkInput((256, 384, 3), free_axes=(0, 1)),), 1
 )
 _STRIDE = 32
-_SAME_PERSON = 0.7
+_SURE = 0.95
 
 
 class BodyDetector:
@@ -26,7 +26,12 @@ class BodyDetector:
         resized = cv2.resize(image, seen, interpolation=cv2.INTER_AREA if scale < 0.5 else cv2.INTER_LINEAR)
         scores, boxes = (output[0].astype(np.float64) for output in self._network(resized[None]))
         centres, halves = boxes[:, :2] * (width, height), boxes[:, 2:] * (width, height) / 2
-        found = np.column_stack([clipped(np.hstack([centres - halves, centres + halves]), width, height), scores])
+        corners = np.hstack([centres - halves, centres + halves])
+        # On inputs smaller than it was trained for, DETR puts the top edge too low (measured on EMOTIC's training photos).
+        corners[:, 1] -= height * max(0.84 * (_STRIDE / max(seen[1], 192) - 1 / 13), 0)
+        found = np.column_stack([clipped(corners, width, height), scores])
         found = found[(scores >= threshold) & (found[:, 2:4] - found[:, :2] >= 4).all(1)]
         found = found[np.argsort(-found[:, 4], kind="stable")]
-        return found[~np.tril(ious(found, found) > _SAME_PERSON, -1).any(1)]
+        # Two sure boxes may overlap a lot, as in an embrace; an unsure one over a better one is a repeat.
+        most_overlap = np.where(found[:, 4:] >= _SURE, 0.85, 0.6)
+        return found[~np.tril(ious(found, found) > most_overlap, -1).any(1)]

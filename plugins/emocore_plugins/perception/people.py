@@ -15,7 +15,7 @@ _MOST_FACES_PER_BODY = 18  # a body's long side, in face heights
 
 
 class PeopleOptions(Options):
-    lost_s: float = Field(default=1.5, gt=0, description="How long a moving person may be hidden and keep their id.")
+    lost_s: float = Field(default=3.0, gt=0, description="How long a moving person may be hidden and keep their id.")
     seat_s: float = Field(default=60, ge=0, description="The same for someone who had stayed in one place.")
 
 
@@ -38,7 +38,7 @@ class People(Provider):
             if frame.time_s is None:
                 people.append([replace(figure, id=number) for number, figure in enumerate(figures, 1)])
             else:
-                tracked = memory.assign(figures, frame.time_s, batch.cues["shot"][position])
+                tracked = memory.assign(figures, frame, frame.time_s, batch.cues["shot"][position])
                 people.append(tracked if frame.boxes is not None else sorted(tracked, key=lambda figure: figure.id))
         return {"people": people}
 
@@ -68,7 +68,8 @@ def match_faces(faces: np.ndarray, bodies: np.ndarray) -> dict[int, int]:
         return {}
     face, body = faces[:, None], bodies[None]
     face_height, body_size = face[..., 3] - face[..., 1], body[..., 2:] - body[..., :2]
-    inside = intersections(faces, bodies) / np.minimum(areas(faces)[:, None], areas(bodies)[None])
+    headroom = bodies - np.outer(bodies[:, 3] - bodies[:, 1], (0, 0.05, 0, 0))  # boxes often clip the head
+    inside = intersections(faces, headroom) / np.minimum(areas(faces)[:, None], areas(bodies)[None])
     below_top = np.abs((face[..., 1] - body[..., 1]) / face_height - 0.3)
     off_centre = np.abs(face[..., 0] + face[..., 2] - body[..., 0] - body[..., 2]) / body_size[..., 0]
     proportion = body_size.max(-1) / face_height

@@ -1,5 +1,6 @@
 """The `pose` cue: BlazePose in each person's box, following its own landmarks through a video."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,7 +13,8 @@ from emocore.geometry import Region, grown
 from emocore.plugin import Absent, Batch, Held, Options, Pose, Provider, Resources, Row, TrackMemory
 from emocore_plugins.perception.blazepose import MARGIN, Fit, PoseFitter
 
-_NOSE = 0
+_NOSE, _SHOULDERS = 0, [11, 12]
+_WHOLE_BODY_FACES = 6  # a box of fewer face heights cannot hold a standing person
 _FOLLOW_WITHIN_S = 0.5
 
 
@@ -54,8 +56,10 @@ class Poses(Provider):
         refusals = {index: reason for index in due if (reason := self._refusal(rows[index]))}
         wanted = [index for index in due if index not in refusals]
         fits = self._fits(rows, {at: region for at in wanted if (region := _followed_region(rows[at], memory))})
-        rough = self._fits(rows, {at: Region.around(rows[at].figure.box, MARGIN) for at in wanted if at not in fits})
-        fits |= rough | self._fits(rows, {index: fit.next_region for index, fit in rough.items()})
+        guesses = {index: _first_guesses(rows[index]) for index in wanted if index not in fits}
+        while guesses := {index: left for index, left in guesses.items() if left and index not in fits}:
+            rough = self._fits(rows, {index: left.pop(0) for index, left in guesses.items()})
+            fits |= rough | self._fits(rows, {index: fit.next_region for index, fit in rough.items()})
         for index, fit in fits.items():
             memory.regions.put(
                 rows[index].figure.id, rows[index].frame.time_s, (fit.next_region, rows[index].figure.box)
@@ -65,6 +69,9 @@ class Poses(Provider):
     def _refusal(self, row: Row) -> str | None:
         if not row.figure.has_body:
             return "no body found"
+        face = row.figure.face
+        if face and row.frame.height - face.box[3] < 0.2 * (face.box[3] - face.box[1]):
+            return "only the head is in the picture"
         return "person too small" if (row.figure.box[2:] - row.figure.box[:2]).max() < self.options.least_size else None
 
     def _fits(self, rows: Sequence[Row], regions: dict[int, Region]) -> dict[int, Fit]:
@@ -75,6 +82,18 @@ class Poses(Provider):
             for index, fit in zip(regions, fits, strict=True)
             if fit.presence >= self.options.threshold and _belongs_to(fit.pose, rows[index])
         }
+
+
+def _first_guesses(row: Row) -> list[Region]:
+    """Regions to try in turn. The network expects the whole body, upright, with the hips in the middle."""
+    box, face = row.figure.box, row.figure.face
+    width, height = (box[2:] - box[:2]).tolist()
+    if face:
+        head = Region.around(face.box)
+        if max(width, height) < _WHOLE_BODY_FACES * head.size:
+            return [Region(head.x, head.y + 3 * head.size, 9.5 * head.size), Region.around(box, MARGIN)]
+    turns = (0, math.pi / 2, -math.pi / 2) if width > height else (0,)
+    return [Region.around(box, MARGIN, turn) for turn in turns]
 
 
 def _followed_region(row: Row, memory: _Memory) -> Region | None:
@@ -94,4 +113,8 @@ def _belongs_to(pose: Pose, row: Row) -> bool:
     seen = pose.points[pose.visibility >= VISIBLE]
     if len(seen) < 3 or _inside(seen, grown(row.figure.box, 0.15)).mean() < 0.75:
         return False
-    return row.figure.face is None or bool(_inside(pose.points[_NOSE], grown(row.figure.face.box, 0.5)))
+    if (face := row.figure.face) is None:
+        return True
+    # Shown only a face, the network sometimes fits a whole tiny body into it.
+    shoulders_in_face = _inside(pose.points[_SHOULDERS], face.box).all()
+    return bool(_inside(pose.points[_NOSE], grown(face.box, 0.5)) and not shoulders_in_face)

@@ -1,28 +1,57 @@
-"""Ids for the people of one stream, from position and motion alone: no face is ever recognised."""
+"""Ids for the people of one stream, from position, motion and the colour of clothes. No face is ever recognised."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
+import cv2
 import numpy as np
 from edgefirst.tracker import ByteTrack
 
-from emocore.geometry import grown, ious
-from emocore.plugin import Figure, TrackMemory
+from emocore.geometry import areas, grown, intersections, ious, pixel_slices
+from emocore.plugin import Figure, Frame, TrackMemory
 
+_COAST_S = 1.0  # beyond this, a straight line no longer says where a hidden person is
 _SAME_PLACE = 0.3
-_SETTLED_AFTER_S = 2.0
+_MOST_SPEED = 1.0  # heights a second
+_SAME_CLOTHES = 32  # mean difference, out of 255
 
 
-@dataclass(frozen=True)
-class _Place:
+@dataclass
+class _Trace:
+    """What is known of one id."""
+
     box: np.ndarray
-    since_s: float
     seen_s: float
+    place: np.ndarray  # a box that the person has stayed near since `placed_s`
+    placed_s: float
+    clothes: np.ndarray | None = None
+
+    def note(self, box: np.ndarray, time_s: float, clothes: np.ndarray | None) -> None:
+        self.box, self.seen_s = box, time_s
+        if ious(self.place[None], box[None]).item() < _SAME_PLACE:
+            self.place, self.placed_s = box, time_s
+        if clothes is not None:
+            self.clothes = clothes if self.clothes is None else 0.8 * self.clothes + 0.2 * clothes
+
+    def strangeness(self, box: np.ndarray, time_s: float, clothes: np.ndarray | None, lost_s: float) -> float:
+        """Below 1 if a newly found person could be this one."""
+        gap_s, height = time_s - self.seen_s, self.box[3] - self.box[1]
+        unlike = None if clothes is None or self.clothes is None else np.abs(clothes - self.clothes).mean()
+        if unlike is not None and unlike > _SAME_CLOTHES:
+            return math.inf
+        overlap = ious(self.box[None], box[None]).item()
+        if overlap > _SAME_PLACE and self.seen_s - self.placed_s >= min(gap_s, lost_s):
+            return (1 - overlap) / 2
+        if unlike is None or gap_s > lost_s or not 0.7 < (box[3] - box[1]) / height < 1.4:
+            return math.inf
+        distance = math.dist((box[:2] + box[2:]) / 2, (self.box[:2] + self.box[2:]) / 2)
+        return math.hypot(distance / height / (0.5 + _MOST_SPEED * gap_s), unlike / _SAME_CLOTHES)
 
 
 class Identities:
-    """ByteTrack, with two bridges over its gaps: a face that is still followed, and a place that someone kept."""
+    """ByteTrack follows the boxes. Where it starts a new track, a followed face or a recent trace may claim it."""
 
     def __init__(self, lost_s: float, seat_s: float) -> None:
         self._lost_s, self._seat_s = lost_s, seat_s
@@ -30,53 +59,72 @@ class Identities:
         self._shot: int | None = None
 
     def _begin_shot(self, shot: int, time_s: float) -> None:
-        self._shot, self._origin_s = shot, time_s
-        self._tracker = ByteTrack(high_conf=0.5, iou=0.2, lifespan_ns=round(self._lost_s * 1e9))
+        self._shot, self._origin_s, self._previous_s = shot, time_s, time_s
+        # Below update=1, the library's filter lags behind a walker.
+        self._tracker = ByteTrack(high_conf=0.5, iou=0.2, update=1.0, lifespan_ns=round(_COAST_S * 1e9))
         self._ids: TrackMemory[int] = TrackMemory(max(self._lost_s, self._seat_s))  # by track or face trail
-        self._places: dict[int, _Place] = {}
+        self._traces: dict[int, _Trace] = {}
 
-    def assign(self, figures: Sequence[Figure], time_s: float, shot: int) -> list[Figure]:
+    def assign(self, figures: Sequence[Figure], frame: Frame, time_s: float, shot: int) -> list[Figure]:
         if shot != self._shot:
             self._begin_shot(shot, time_s)
         # A face moves by more of its own width than a body does, so it is tracked with a margin.
         boxes = np.reshape([one.box if one.has_body else grown(one.box, 0.5) for one in figures], (-1, 4))
-        tracks = self._tracker.update(
-            boxes.astype(np.float32),
-            np.ones(len(boxes), np.float32),
-            np.zeros(len(boxes), np.uintp),
-            round((time_s - self._origin_s) * 1e9),
-        )
-        keys = [track.uuid if track else None for track in tracks]
-        ids: list[int | None] = []
-        for key in keys:
-            known = self._ids.get(key, time_s) if key else None
-            ids.append(None if known in ids else known)
-        identified = []
-        for index, (figure, box, key) in enumerate(zip(figures, boxes, keys, strict=True)):
-            ids[index] = number = ids[index] or self._bridged(figure, box, time_s, ids) or next(self._fresh)
-            for mark in filter(None, (key, figure.face and figure.face.trail)):
+        tracks = self._tracks(boxes, time_s)
+        clothes = [_clothes(frame, one.box) if one.has_body else None for one in figures]
+        ids = self._known_ids(figures, tracks, time_s)
+        self._bridge(ids, boxes, clothes, time_s)
+        alone = intersections(boxes, boxes).sum(1) < 1.15 * areas(boxes)
+        for index, figure in enumerate(figures):
+            number = ids[index] = ids[index] or next(self._fresh)
+            for mark in filter(None, (tracks[index], figure.face and figure.face.trail)):
                 self._ids.put(mark, time_s, number)
-            self._note_place(number, box, time_s)
-            identified.append(replace(figure, id=number))
-        self._places = {number: place for number, place in self._places.items() if self._is_kept(place, time_s)}
-        return identified
+            trace = self._traces.setdefault(number, _Trace(boxes[index], time_s, boxes[index], time_s, clothes[index]))
+            trace.note(boxes[index], time_s, clothes[index] if alone[index] else None)
+        self._traces = {number: trace for number, trace in self._traces.items() if self._is_kept(trace, time_s)}
+        self._previous_s = time_s
+        return [replace(figure, id=number) for figure, number in zip(figures, ids, strict=True)]
 
-    def _bridged(self, figure: Figure, box: np.ndarray, time_s: float, taken: Sequence[int | None]) -> int | None:
-        by_face = self._ids.get(figure.face.trail, time_s) if figure.face else None
-        if by_face and by_face not in taken:
-            return by_face
-        vacant = {
-            number: ious(place.box[None], box[None]).item()
-            for number, place in self._places.items()
-            if number not in taken and place.seen_s - place.since_s >= _SETTLED_AFTER_S
-        }
-        return max((number for number in vacant if vacant[number] > _SAME_PLACE), key=vacant.__getitem__, default=None)
+    def _tracks(self, boxes: np.ndarray, time_s: float) -> list[str | None]:
+        scores, classes = np.ones(len(boxes), np.float32), np.zeros(len(boxes), np.uintp)
+        tracks = self._tracker.update(boxes.astype(np.float32), scores, classes, round((time_s - self._origin_s) * 1e9))
+        return [track.uuid if track else None for track in tracks]
 
-    def _note_place(self, number: int, box: np.ndarray, time_s: float) -> None:
-        place = self._places.get(number)
-        stayed = place is not None and ious(place.box[None], box[None]).item() > _SAME_PLACE
-        self._places[number] = replace(place, seen_s=time_s) if place and stayed else _Place(box, time_s, time_s)
+    def _known_ids(self, figures: Sequence[Figure], tracks: Sequence[str | None], time_s: float) -> list[int]:
+        """By track, and failing that by face; 0 where neither is known."""
+        ids = [0] * len(figures)
+        for marks in (tracks, [figure.face and figure.face.trail for figure in figures]):
+            for index, mark in enumerate(marks):
+                if not ids[index] and mark and (known := self._ids.get(mark, time_s)) and known not in ids:
+                    ids[index] = known
+        return ids
 
-    def _is_kept(self, place: _Place, time_s: float) -> bool:
+    def _bridge(self, ids: list[int], boxes: np.ndarray, clothes: Sequence[np.ndarray | None], time_s: float) -> None:
+        # The time between two analysed frames is no gap in anyone's track.
+        pairs = [
+            (
+                trace.strangeness(boxes[index], max(self._previous_s, time_s - 0.5), clothes[index], self._lost_s),
+                index,
+                n,
+            )
+            for index in range(len(ids))
+            if not ids[index]
+            for n, trace in self._traces.items()
+            if n not in ids
+        ]
+        for strangeness, index, number in sorted(pairs):
+            if strangeness < 1 and not ids[index] and number not in ids:
+                ids[index] = number
+
+    def _is_kept(self, trace: _Trace, time_s: float) -> bool:
         # A place is kept for as long as its person had stayed there.
-        return time_s - place.seen_s <= min(self._seat_s, max(self._lost_s, place.seen_s - place.since_s))
+        return time_s - trace.seen_s <= max(self._lost_s, min(self._seat_s, trace.seen_s - trace.placed_s))
+
+
+def _clothes(frame: Frame, box: np.ndarray) -> np.ndarray:
+    """Mean colours of four bands down the middle of the box, below the head."""
+    left, top, right, bottom = box.tolist()
+    width, height = right - left, bottom - top
+    middle = np.array([left + 0.3 * width, top + 0.2 * height, right - 0.3 * width, top + 0.8 * height])
+    sampled = cv2.resize(frame.image[pixel_slices(middle, frame.width, frame.height)], (8, 16))
+    return cv2.resize(sampled, (1, 4), interpolation=cv2.INTER_AREA).astype(np.float32)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from pydantic import Field
 
-from emocore.geometry import areas, clipped, grown, ious
+from emocore.geometry import areas, clipped, grown, intersections, ious
 from emocore.plugin import Batch, Frame, Options, Provider, Resources
 from emocore_plugins.perception.detr import BodyDetector
 from emocore_plugins.perception.flow import GreyFrame
@@ -18,6 +18,7 @@ _FULL_SIZE_EVERY_S = 10.0
 _MOVED = 0.3  # of a box's width
 _NEWCOMER = 0.004  # of the picture
 _VELOCITY_MEMORY_S = 0.15
+_MOSTLY, _CERTAIN = 0.6, 0.97
 
 
 class BodyOptions(Options):
@@ -106,6 +107,9 @@ class Bodies(Provider):
         found = self._detector.detect(
             frame.image, size, min(self.options.threshold_if_new, self.options.threshold_if_followed)
         )
+        # In a crossing DETR adds unsure boxes on parts of people, which would draw their ids away.
+        within_better = np.tril(intersections(found, found) > _MOSTLY * areas(found)[:, None], -1).any(1)
+        found = found[~within_better | (found[:, 4] >= _CERTAIN)]
         kept = (found[:, 4] >= self.options.threshold_if_new) & (found[:, 3] - found[:, 1] >= self.options.least_height)
         if len(found):  # each followed box keeps its best match, however unsure the detector is
             overlaps = ious(memory.boxes, found)

@@ -35,10 +35,13 @@ class _Trace:
         if clothes is not None:
             self.clothes = clothes if self.clothes is None else 0.8 * self.clothes + 0.2 * clothes
 
+    def unlikeness(self, clothes: np.ndarray | None) -> float | None:
+        return None if clothes is None or self.clothes is None else float(np.abs(clothes - self.clothes).mean())
+
     def strangeness(self, box: np.ndarray, time_s: float, clothes: np.ndarray | None, lost_s: float) -> float:
         """Below 1 if a newly found person could be this one."""
         gap_s, height = time_s - self.seen_s, self.box[3] - self.box[1]
-        unlike = None if clothes is None or self.clothes is None else np.abs(clothes - self.clothes).mean()
+        unlike = self.unlikeness(clothes)
         if unlike is not None and unlike > _SAME_CLOTHES:
             return math.inf
         overlap = ious(self.box[None], box[None]).item()
@@ -72,9 +75,16 @@ class Identities:
         boxes = np.reshape([one.box if one.has_body else grown(one.box, 0.5) for one in figures], (-1, 4))
         tracks = self._tracks(boxes, time_s)
         clothes = [_clothes(frame, one.box) if one.has_body else None for one in figures]
-        ids = self._known_ids(figures, tracks, time_s)
-        self._bridge(ids, boxes, clothes, time_s)
         alone = intersections(boxes, boxes).sum(1) < 1.15 * areas(boxes)
+        known = self._known_ids(figures, tracks, time_s)
+        # Tracks can swap in a crossing, which shows in the clothes once the two have parted.
+        doubted = [
+            clear and number in self._traces and (self._traces[number].unlikeness(worn) or 0) > _SAME_CLOTHES
+            for number, worn, clear in zip(known, clothes, alone, strict=True)
+        ]
+        ids = [0 if doubt else number for number, doubt in zip(known, doubted, strict=True)]
+        self._bridge(ids, boxes, clothes, time_s)
+        ids = [number or (0 if first in ids else first) for number, first in zip(ids, known, strict=True)]
         for index, figure in enumerate(figures):
             number = ids[index] = ids[index] or next(self._fresh)
             for mark in filter(None, (tracks[index], figure.face and figure.face.trail)):

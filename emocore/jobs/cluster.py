@@ -44,7 +44,7 @@ def connected(address: str | None, cpus: int) -> Iterator[Any]:
                     with patch.object(ray._private.node.Node, "start_api_server"):
                         sizes = {"num_cpus": cpus, "object_store_memory": _OBJECT_STORE_BYTES}
                         ray.init("local", include_dashboard=False, **sizes, **common)
-            except (ConnectionError, RuntimeError, ValueError) as error:
+            except Exception as error:  # Ray raises the bare class too
                 raise EmocoreError(f"Cannot join Ray at {address or 'this machine'}: {error}") from error
         yield ray
     finally:

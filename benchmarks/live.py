@@ -9,9 +9,9 @@ from pathlib import Path
 
 import click
 import numpy as np
-from tabulate import tabulate
 
 from benchmarks.camera_server import CameraServer, serving
+from benchmarks.command import data_argument, print_table
 from emocore import Pipeline
 from emocore.media.frames import read_frames
 from emocore.media.inputs import Input
@@ -41,7 +41,7 @@ def measure(modalities: str, pictures: list[np.ndarray], rate: float, seconds: f
 
 
 @click.command(help=__doc__)
-@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@data_argument
 @click.option("--modalities", "choices", multiple=True, default=["face,posture", "face"])
 @click.option("--seconds", default=30.0)
 @click.option("--threads", type=int)
@@ -50,7 +50,8 @@ def main(data: Path, choices: tuple[str, ...], seconds: float, threads: int | No
     rate = (len(frames) - 1) / frames[-1].time_s
     pictures = [frame.image for frame in frames]
     print(f"{VIDEO}: {frames[0].width}×{frames[0].height} at {rate:.0f} frames/s, for {seconds:g} s\n")
-    print(tabulate([measure(one, pictures, rate, seconds, threads) for one in choices], "keys", tablefmt="github"))
+    rows = [measure(modalities, pictures, rate, seconds, threads) for modalities in choices]
+    print_table(list(rows[0]), [list(row.values()) for row in rows])
 
 
 if __name__ == "__main__":

@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 import av
 import click
-from tabulate import tabulate
 
+from benchmarks.command import data_argument, print_table
 from emocore.media.frames import read_frames
 from emocore.media.inputs import Input
 from emocore.outputs.reading import read_records
@@ -59,7 +59,7 @@ def cost(video: Path, suffix: str, options: tuple[str, ...]) -> Cost:
 
 
 @click.command(help=f"{__doc__}\nOther options go to `emocore run`.", context_settings={"ignore_unknown_options": True})
-@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@data_argument
 @click.argument("options", nargs=-1, type=click.UNPROCESSED)
 @click.option("--frames", type=click.IntRange(min=2), help="Of the short video.  [default: the whole clip]")
 @click.option("--suffix", default=".csv")
@@ -75,7 +75,7 @@ def main(data: Path, options: tuple[str, ...], frames: int | None, suffix: str) 
         ["Long", long.frames, f"{long.peak_mb:.0f}", f"{long_ms:.1f}"],
         ["Ratio", f"{TIMES}×", f"{long.peak_mb / short.peak_mb:.2f}×", f"{long_ms / short_ms:.2f}×"],
     ]
-    print(tabulate(rows, ["Video", "Frames", "Peak memory, MB", "Per frame, ms"], tablefmt="github"))
+    print_table(["Video", "Frames", "Peak memory, MB", "Per frame, ms"], rows)
 
 
 if __name__ == "__main__":

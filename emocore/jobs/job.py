@@ -93,7 +93,7 @@ class Job:
         sizes = {entry.source: _size(entry) for entry in plan.inputs}
         meta = Meta.of(pipeline, sizes, format=plan.format, boxes=_digest_of_boxes(plan.inputs))
         if plan.resume:
-            left = remainder(plan.file, left.inputs, pipeline, meta, layout)
+            left = remainder(plan.file, plan, pipeline, meta, layout)
             meta.started[:0] = left.started
             _announce(left, plan)
         if plan.format == "parquet":

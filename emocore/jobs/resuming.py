@@ -4,6 +4,7 @@ Records are written in the order of the inputs, so only the last input in a file
 """
 
 import logging
+import math
 from collections import Counter, deque
 from collections.abc import Sequence
 from contextlib import closing, suppress
@@ -12,6 +13,7 @@ from itertools import islice
 from pathlib import Path
 
 from emocore.errors import UsageError
+from emocore.jobs.plan import Plan
 from emocore.media.inputs import Break, Input
 from emocore.outputs.meta import Meta, meta_path, read_meta
 from emocore.outputs.reading import format_of, header_of, journal_of, scan
@@ -46,9 +48,10 @@ class Remainder:
     is_finished: bool = False  # so the output need not be touched
 
 
-def remainder(output: Path, inputs: list[Input], pipeline: Pipeline, meta: Meta, layout: Layout) -> Remainder:
+def remainder(output: Path, plan: Plan, pipeline: Pipeline, meta: Meta, layout: Layout) -> Remainder:
     """Refuses, having changed nothing, unless the run would go on as it began."""
-    journalled = meta.settings["format"] == "parquet" and journal_of(output).exists()
+    inputs = list(plan.inputs)
+    journalled = plan.format == "parquet" and journal_of(output).exists()
     holder = journal_of(output) if journalled else output
     spans, kept = _spans(holder) if holder.exists() else ([], 0)
     if not spans:
@@ -59,7 +62,7 @@ def remainder(output: Path, inputs: list[Input], pipeline: Pipeline, meta: Meta,
     problems = (
         (meta.changes_since(earlier) if earlier else [])
         or _other_inputs(spans, meta, earlier, unfinished)
-        or _other_shape(holder, "csv" if journalled else meta.settings["format"], layout)
+        or _other_shape(holder, "csv" if journalled else plan.format, layout)
     )
     if not problems and not (earlier and earlier.versions["emocore"] == meta.versions["emocore"]):
         reason = "comes from another release" if earlier else "is missing or unreadable"
@@ -73,7 +76,8 @@ def remainder(output: Path, inputs: list[Input], pipeline: Pipeline, meta: Meta,
     left = _not_begun(inputs, spans)
     if unfinished:
         entry = next(entry for entry in inputs if entry.source == unfinished.source)
-        left.insert(0, replace(entry, resumed=_break_in(holder, unfinished)))
+        replay_s = math.inf if plan.annotation else REPLAY_S  # a drawn video cannot be added to, so it is drawn anew
+        left.insert(0, replace(entry, resumed=_break_in(holder, unfinished, replay_s)))
     failures = sum(span.failed for span in spans)
     return Remainder(left, kept, failures, earlier.started if earlier else [], finished and not left)
 
@@ -156,7 +160,7 @@ def _outline(result: Result) -> object:
     return result.frame, result.group is None, result.scene is None, people
 
 
-def _break_in(holder: Path, span: _Span) -> Break:
+def _break_in(holder: Path, span: _Span, replay_s: float) -> Break:
     recent: deque[tuple[float, int, list[tuple[int, Sequence[float]]]]] = deque()
     last_seen_s: dict[int, float] = {}
     with suppress(TornError):
@@ -164,10 +168,10 @@ def _break_in(holder: Path, span: _Span) -> Break:
             if isinstance(record, Result) and record.time_s is not None:
                 recent.append((record.time_s, record.frame, [(person.id, person.box) for person in record.people]))
                 last_seen_s.update(dict.fromkeys((person.id for person in record.people), record.time_s))
-                while recent[0][0] < record.time_s - 2 * REPLAY_S:
+                while recent[0][0] < record.time_s - 2 * replay_s:
                     recent.popleft()
     break_s, frame, _ = recent[-1]
     # Whoever left lately may come back, so the replay must have seen them in their place.
-    since_s = min((seen_s for seen_s in last_seen_s.values() if seen_s >= break_s - REPLAY_S), default=break_s)
+    since_s = min((seen_s for seen_s in last_seen_s.values() if seen_s >= break_s - replay_s), default=break_s)
     people = {index: written for _, index, written in recent}
-    return Break(frame, max(since_s - REPLAY_S, 0), people, max(last_seen_s, default=0) + 1)
+    return Break(frame, max(since_s - replay_s, 0), people, max(last_seen_s, default=0) + 1)

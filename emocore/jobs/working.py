@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -44,9 +44,6 @@ def steps(
     annotator: Any = None,
     undisturbed: Callable[[], AbstractContextManager[None]] = nullcontext,
 ) -> Generator[Step, None, None]:
-    # A video cannot be appended to, so a resumed one is drawn again from its start.
-    if annotator and inputs and (earlier := inputs[0].resumed):
-        inputs = [replace(inputs[0], resumed=replace(earlier, replay_from_s=0)), *inputs[1:]]
     written = inputs[0].resumed.frame if inputs and inputs[0].resumed else -1
     with closing(pipeline.analyse(inputs)) as outcomes:
         reached = -1

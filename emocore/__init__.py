@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from emocore.errors import EmocoreError as EmocoreError
     from emocore.errors import InputError as InputError
+    from emocore.media.inputs import SAMPLE_PHOTO as SAMPLE_PHOTO
     from emocore.outputs.dataframe import to_dataframe as to_dataframe
     from emocore.outputs.reading import read_records as read_records
     from emocore.pipeline.config import read_config as read_config
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "EmocoreError": "emocore.errors",
     "InputError": "emocore.errors",
+    "SAMPLE_PHOTO": "emocore.media.inputs",
     "to_dataframe": "emocore.outputs.dataframe",
     "read_records": "emocore.outputs.reading",
     "read_config": "emocore.pipeline.config",

@@ -1,6 +1,8 @@
 """Discovery of components through the `emocore` entry-point group."""
 
 import pkgutil
+import subprocess
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from importlib.metadata import EntryPoint, entry_points
@@ -64,6 +66,14 @@ class Catalog:
             return pkgutil.resolve_name(entry.announcement.target)
         except (Exception, SystemExit) as error:
             raise PluginError(f"Plugin '{name}' ({entry.origin}) failed to import: {_describe(error)}") from error
+
+    def problem_of(self, entry: Entry) -> str | None:
+        """Why a component cannot be used. An outsider's is imported to find out, in a child process."""
+        if entry.error or entry.announcement is None or entry.origin.startswith(DISTRIBUTION):
+            return entry.error
+        probe = [sys.executable, "-P", "-c", "import pkgutil, sys; pkgutil.resolve_name(sys.argv[1])"]
+        finished = subprocess.run([*probe, entry.announcement.target], capture_output=True, text=True, check=False)
+        return (finished.stderr.strip().rpartition("\n")[2] or "it crashes on import") if finished.returncode else None
 
 
 def _describe(error: BaseException) -> str:

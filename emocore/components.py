@@ -28,6 +28,7 @@ class Component(ABC):  # noqa: B024
     Options: ClassVar[type[BaseModel]] = Options
     needs: tuple[str, ...] = ()  # cues that must be computed
     uses: tuple[str, ...] = ()  # cues that it reads only if something else needs them
+    revision: ClassVar[int] = 1  # raise it when a change of code alters its cues or features: stored models check it
 
     def __init__(self, options: Any, resources: Resources) -> None:
         self.options = options
@@ -55,6 +56,7 @@ class Modality(Component):
     labels: tuple[str, ...] = EMOTIONS  # it votes if these are the pipeline's labels, or some of them
     prior: np.ndarray | None = None  # class shares that its scores are calibrated for; None means equal shares
     weight: float = 0.5  # 1 for a cue that can be trusted alone, less for one that supports others
+    retrained: bool = False  # true where a user's model has replaced its head
 
     @abstractmethod
     def predict(self, batch: Batch) -> Sequence[Evidence | Absent]:

@@ -17,6 +17,7 @@ class Evidence:
     reliability: float = 1.0  # from 0 to 1; scales the modality's weight for this person
     features: np.ndarray | None = None  # for learned fusions and heads
     details: Mapping[str, Any] = field(default_factory=dict)  # JSON values, copied into the result
+    values: Mapping[str, float] = field(default_factory=dict)  # a trained model's own ratings and tags
 
 
 @dataclass(frozen=True)
@@ -31,3 +32,5 @@ class Verdict:
     # Where a fusion is additive: softmax(log(prior) + sum of the contributions) gives `scores`.
     prior: np.ndarray | None = None
     contributions: Mapping[str, np.ndarray] = field(default_factory=dict)
+    values: Mapping[str, float] = field(default_factory=dict)  # a trained model's own ratings and tags
+    attention: Mapping[str, float] = field(default_factory=dict)  # a learned fusion's weight on each modality

@@ -56,3 +56,9 @@ def emocore():
         return outcome
 
     return run
+
+
+@pytest.fixture(scope="session")
+def default_pipeline():
+    with Pipeline(device="cpu") as pipeline:
+        yield pipeline

@@ -7,6 +7,7 @@ import sys
 import click
 
 from emocore.cli.models import models
+from emocore.cli.new_plugin import new_plugin
 from emocore.cli.plugins import plugins
 from emocore.cli.report import report
 from emocore.cli.run import run
@@ -21,7 +22,7 @@ def cli() -> None:
     """Read the emotion people appear to show in photos and video."""
 
 
-for _command in (run, summary, report, serve, plugins, models):
+for _command in (run, summary, report, serve, plugins, models, new_plugin):
     cli.add_command(_command)
 
 

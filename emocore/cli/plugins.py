@@ -14,7 +14,9 @@ def plugins() -> None:
     table = Table(box=None, pad_edge=False)
     for heading in ("name", "kind", "from", "about"):
         table.add_column(heading, overflow="fold")
-    for entry in sorted(Catalog().entries, key=lambda entry: (entry.kind or "~", entry.name)):
-        about = entry.announcement.summary if entry.announcement and not entry.error else f"BROKEN: {entry.error}"
+    catalog = Catalog()
+    for entry in sorted(catalog.entries, key=lambda entry: (entry.kind or "~", entry.name)):
+        error = catalog.problem_of(entry)
+        about = entry.announcement.summary if entry.announcement and not error else f"BROKEN: {error}"
         table.add_row(entry.name, entry.kind or "", entry.origin, about)
     Console(markup=False, highlight=False).print(table)

@@ -15,7 +15,7 @@ from emocore.media.photos import check_size
 
 _TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
 _ASSUMED_RATE = 25
-_END_TOLERANCE_S = 0.5
+_END_TOLERANCE_S = 0.1
 # A playlist saved under a video's name must not make FFmpeg open other files or the network.
 _LOCAL_ONLY = {
     "protocol_whitelist": "file",
@@ -82,10 +82,12 @@ class Video:
         return np.ascontiguousarray(pixels) if turn is None else cv2.rotate(pixels, turn)
 
     def _frames(self) -> Iterator[av.VideoFrame]:
-        end_s = 0.0
+        end_s = longest_step_s = 0.0
         for packet in self._container.demux():
             if packet.pts is not None and packet.time_base:
-                end_s = max(end_s, float((packet.pts + (packet.duration or 0)) * packet.time_base))
+                reached_s = float((packet.pts + (packet.duration or 0)) * packet.time_base)
+                longest_step_s = max(longest_step_s, reached_s - end_s if end_s else 0)
+                end_s = max(end_s, reached_s)
             if packet.stream.index != self._stream.index:
                 continue
             for frame in self._stream.decode(packet):
@@ -93,5 +95,6 @@ class Video:
                     raise EOFError("a damaged frame")
                 yield frame
         # A file cut between two packets decodes without complaint; only its stated length gives it away.
-        if self.duration_s and 0 < end_s < self.duration_s - min(_END_TOLERANCE_S, 0.1 + self.duration_s / 10):
+        is_stated = not self._container.format.name.startswith("mpeg")  # MPEG streams have only an estimate
+        if is_stated and self.duration_s and 0 < end_s < self.duration_s - _END_TOLERANCE_S - 2 * longest_step_s:
             raise EOFError(f"it should last {self.duration_s:.2f} s")

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, TypeAdapter
 
-from emocore.errors import unknown_name
+from emocore.errors import PluginError, unknown_name
 
 
 class _Strict(BaseModel):
@@ -56,6 +56,13 @@ class Registry(_Strict):
         if name not in self.models:
             raise unknown_name("model", name, self.models)
         return self.models[name]
+
+    def extended(self, path: Path) -> "Registry":
+        """With the entries of a plugin's own file, which is laid out like `models`."""
+        added = TypeAdapter(dict[str, ModelEntry]).validate_python(yaml.safe_load(path.read_bytes()))
+        if taken := [name for name, entry in added.items() if self.models.get(name, entry) != entry]:
+            raise PluginError(f"{path} names a model '{taken[0]}', and there is another of that name. Rename it.")
+        return self.model_copy(update={"models": self.models | added})
 
     def preset(self, name: str) -> Preset:
         if name not in self.presets:

@@ -48,6 +48,8 @@ def checked_evidence(answers: Sequence[Any], modality: Modality, batch: Batch) -
             _check_reading(answer, len(modality.labels))
             if not 0 <= answer.reliability <= 1:
                 raise _BreachError(f"a reliability of {answer.reliability}, which is not from 0 to 1")
+            if answer.features is not None and not (answer.features.ndim == 1 and np.isfinite(answer.features).all()):
+                raise _BreachError("features that are not one row of finite numbers")
             json.dumps(dict(answer.details), allow_nan=False)
         elif not isinstance(answer, Absent):
             raise _BreachError(f"a {type(answer).__name__} in place of Evidence or Absent")

@@ -30,8 +30,9 @@ def results_of(
             emotion=verdict.emotion,
             scores=None if verdict.scores is None else named(labels, verdict.scores),
             categories=None if verdict.categories is None else named(CATEGORIES, verdict.categories),
+            values={name: round(float(value), 5) for name, value in verdict.values.items()} or None,
             modalities={
-                name: _modality_result(answer, modalities[name].labels, verdict.weights.get(name, 0.0))
+                name: _modality_result(name, answer, modalities[name].labels, verdict)
                 for name, answer in readings[index].items()
             },
             skeleton=_skeleton(batch.cues["pose"][index]) if "pose" in batch.cues else None,
@@ -51,14 +52,15 @@ def results_of(
     ]
 
 
-def _modality_result(answer: Evidence | Absent, labels: Sequence[str], weight: float) -> ModalityResult:
+def _modality_result(name: str, answer: Evidence | Absent, labels: Sequence[str], verdict: Verdict) -> ModalityResult:
     if isinstance(answer, Absent):
         return ModalityResult(absent=answer.reason)
+    attention = {"attention": round(verdict.attention[name], 4)} if name in verdict.attention else {}
     return ModalityResult(
         emotion=None if answer.scores is None else labels[int(answer.scores.argmax())],
         scores=None if answer.scores is None else named(labels, answer.scores),
-        weight=round(weight, 4),
-        details=dict(answer.details),
+        weight=round(verdict.weights.get(name, 0.0), 4),
+        details={**answer.details, **attention},
         **_rounded(answer.dimensions),
     )
 

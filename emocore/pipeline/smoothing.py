@@ -1,6 +1,7 @@
 """Steadying each track's evidence over time. It comes before fusion, so the reported parts still add up."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -34,7 +35,13 @@ def _blended(old: Evidence, new: Evidence, kept: float) -> Evidence:
     def mix(before: np.ndarray | None, now: np.ndarray | None) -> np.ndarray | None:
         return now if before is None or now is None else now + kept * (before - now)
 
-    dimensions = {name: now + kept * (old.dimensions.get(name, now) - now) for name, now in new.dimensions.items()}
+    def mix_named(before: Mapping[str, float], now: Mapping[str, float]) -> dict[str, float]:
+        return {name: value + kept * (before.get(name, value) - value) for name, value in now.items()}
+
     return replace(
-        new, scores=mix(old.scores, new.scores), categories=mix(old.categories, new.categories), dimensions=dimensions
+        new,
+        scores=mix(old.scores, new.scores),
+        categories=mix(old.categories, new.categories),
+        dimensions=mix_named(old.dimensions, new.dimensions),
+        values=mix_named(old.values, new.values),
     )

@@ -1,12 +1,19 @@
 """One record per analysed frame, or per failed input."""
 
-from typing import Any
+from io import BytesIO
+from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
 from emocore.results.base import SCHEMA_VERSION, Box, Part, Scores
 from emocore.results.reasons import Anomaly, Picture, Reasons
 from emocore.results.situation import AverageEmotion, Group, Scene
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+    from PIL.Image import Image
+
+_NOTEBOOK_SIDE = 1280
 
 
 class ModalityResult(Part):
@@ -32,6 +39,10 @@ class Person(Part):
     arousal: float | None = None
     dominance: float | None = None
     categories: Scores | None = None
+    values: Scores | None = Field(
+        default=None,
+        description="With a trained model: its ratings, and the chances of labels that can occur together.",
+    )
     modalities: dict[str, ModalityResult] = {}
     skeleton: list[tuple[float, float] | None] | None = Field(
         default=None, description="COCO's 17 keypoints; null for one that is hidden or out of the picture."
@@ -54,6 +65,24 @@ class Result(Part):
     group: Group | None = None
     scene: Scene | None = None
     dropped: int | None = Field(default=None, description="Live input only: frames passed over since the last record.")
+
+    def to_dataframe(self) -> "DataFrame":
+        """One row per person."""
+        from emocore.outputs.dataframe import to_dataframe
+
+        return to_dataframe([self])
+
+    def draw(self, image: object | None = None) -> "Image":
+        """The result on `image`, or on the file that it came from."""
+        from emocore.results.display import drawn
+
+        return drawn(self, image)
+
+    def _repr_png_(self) -> bytes:
+        picture, encoded = self.draw(), BytesIO()
+        picture.thumbnail((_NOTEBOOK_SIDE, _NOTEBOOK_SIDE))
+        picture.save(encoded, "PNG")
+        return encoded.getvalue()
 
 
 class Failure(Part):

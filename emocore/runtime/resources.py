@@ -6,6 +6,7 @@ import os
 import pkgutil
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -17,6 +18,7 @@ from emocore.models.store import ModelStore, sha256
 from emocore.runtime.device import CPU, resolve_device
 from emocore.runtime.network import Network, NetworkSpec, Runner
 from emocore.runtime.onnx_runner import export, onnx_runner
+from emocore.runtime.threads import library_thread_limit
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -41,6 +43,13 @@ class Resources:
         self.digests: dict[str, str] = {}  # of the weights that components asked for
         self._networks: dict[object, Network] = {}
         self._workers = ThreadPoolExecutor(self.threads, "emocore")
+        self._limits = ExitStack()
+        if threads:
+            self._limits.enter_context(library_thread_limit(threads))
+
+    def add_models(self, path: Path) -> None:
+        """Let the store fetch and check a plugin's own models. The file is laid out like `models` in the registry."""
+        self.store.registry = self.store.registry.extended(path)
 
     def file(self, weights: str | Path) -> Path:
         self._digest(weights)
@@ -75,6 +84,7 @@ class Resources:
 
     def close(self) -> None:
         self._workers.shutdown()
+        self._limits.close()
         for network in self._networks.values():
             network.unload()
 

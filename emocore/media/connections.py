@@ -4,11 +4,13 @@ import ssl
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Protocol
+from tempfile import TemporaryFile
+from typing import BinaryIO, Protocol
 
 import av
 import cv2
 import numpy as np
+from av.container import InputContainer
 
 from emocore.errors import InputError
 from emocore.media.videos import Video
@@ -67,58 +69,83 @@ class Camera:
 class Network(Video):
     @classmethod
     def at(cls, url: str, source: str) -> "Network":
-        stream = cls._opened(url, source, _OPTIONS)
-        if stream.finite and stream._is("mp4"):
-            # Its index may come last, and a plain web server cannot go back from there. FFmpeg's cache on disk can.
-            stream.close()
-            cached = {"protocol_whitelist": f"cache,{_OPTIONS['protocol_whitelist']}", "read_ahead_limit": "-1"}
-            return cls._opened(f"cache:{url}", source, _OPTIONS | cached)
-        return stream
-
-    @classmethod
-    def _opened(cls, url: str, source: str, options: dict[str, str]) -> "Network":
-        if trusted := ssl.get_default_verify_paths().cafile:
-            options = options | {"ca_file": trusted}
         try:
-            timeout = (_OPEN_TIMEOUT_S, _READ_TIMEOUT_S)
-            return cls(av.open(url, container_options=options, timeout=timeout, metadata_errors="ignore"), source)
-        except av.FFmpegError as error:
+            stream = cls(_opened(url), source)
+            if stream.finite and stream._is("mp4") and stream._stream.codec_context.format is None:
+                # Its index came last, and the server cannot go back from there to the pictures.
+                stream.close()
+                return cls(av.open(_downloaded(url), "r", "mp4", metadata_errors="ignore"), source)
+            return stream
+        except (av.FFmpegError, OSError) as error:
             cause = _cause(error)
         raise InputError(source, f"the stream cannot be opened ({cause}). Check the address and the password.")
 
     @property
     def finite(self) -> bool:  # type: ignore[override]
-        if self._is("mpjpeg") and self._container.size >= _MADE_UP_LENGTH:
+        size = self._container.size or 0
+        if self._is("mpjpeg") and size >= _MADE_UP_LENGTH:
             return False
-        if self._container.size > 0 and not self._is("hls"):
+        if size > 0 and not self._is("hls"):
             return True
         # A live MP4 states the duration of its first fragment, and lists no frames.
         return bool(self.duration_s and (self._stream.frames or not self._is("mp4")))
 
     def pictures(self) -> Iterator[tuple[float | None, np.ndarray]]:
-        timed = self.decode() if self.finite else self._live_frames()
-        return ((time_s, self.upright_rgb(frame)) for time_s, frame in timed)
+        try:
+            for time_s, frame in self.decode() if self.finite else self._live_frames():
+                yield time_s, self.upright_rgb(frame)
+            return
+        except InputError as error:
+            cause = error.cause
+        except av.FFmpegError as error:
+            cause = f"the stream broke off ({_cause(error)})."
+        raise InputError(self._source, cause)  # out here, FFmpeg's error with the URL is not chained to it
 
     def _is(self, *names: str) -> bool:
         return not set(names).isdisjoint(self._container.format.name.split(","))
 
+    def _frames(self) -> Iterator[av.VideoFrame]:
+        reached_s = 0.0
+        try:
+            for frame in super()._frames():
+                reached_s = frame.time or 0.0
+                yield frame
+        except OSError:
+            # Without a stated length, FFmpeg takes the end of the connection for an error, even at the video's end.
+            rest = self._stream.decode()
+            yield from rest
+            reached_s = max([reached_s, *(frame.time or 0.0 for frame in rest)])
+            step_s = 1 / float(self._stream.guessed_rate or 1)
+            if (self._container.size or 0) > 0 or reached_s < (self.duration_s or 0) - 2 * step_s:
+                raise
+
     def _live_frames(self) -> Iterator[tuple[float | None, av.VideoFrame]]:
         clocked, deadline = not self._is(*_MOTION_JPEG), time.monotonic() + _FIRST_PICTURE_S
-        try:
-            for packet in self._container.demux(self._stream):
-                frames = []
-                with suppress(av.InvalidDataError):  # the next key frame mends it
-                    frames = [frame for frame in self._stream.decode(packet) if not frame.is_corrupt]
-                for frame in frames:
-                    yield frame.time if clocked else None, frame
-                    deadline = time.monotonic() + _FIRST_PICTURE_S
-                if time.monotonic() > deadline:
-                    break
-            return
-        except av.FFmpegError as error:
-            cause = _cause(error)
-        raise InputError(self._source, f"the stream broke off ({cause}).")
+        for packet in self._container.demux(self._stream):
+            frames = []
+            with suppress(av.InvalidDataError):  # the next key frame mends it
+                frames = [frame for frame in self._stream.decode(packet) if not frame.is_corrupt]
+            for frame in frames:
+                yield frame.time if clocked else None, frame
+                deadline = time.monotonic() + _FIRST_PICTURE_S
+            if time.monotonic() > deadline:
+                return
 
 
-def _cause(error: av.FFmpegError) -> str:
+def _opened(url: str, container_format: str | None = None) -> InputContainer:
+    options = _OPTIONS | ({"ca_file": trusted} if (trusted := ssl.get_default_verify_paths().cafile) else {})
+    timeout = (_OPEN_TIMEOUT_S, _READ_TIMEOUT_S)
+    return av.open(url, "r", container_format, container_options=options, timeout=timeout, metadata_errors="ignore")
+
+
+def _downloaded(url: str) -> BinaryIO:
+    """A copy on disk, which goes when its last user does."""
+    copy = TemporaryFile()  # noqa: SIM115
+    with _opened(url, "data") as raw:
+        copy.writelines(map(bytes, raw.demux()))
+    copy.seek(0)
+    return copy
+
+
+def _cause(error: av.FFmpegError | OSError) -> str:
     return "no answer in time" if isinstance(error, av.ExitError) else str(error.strerror)

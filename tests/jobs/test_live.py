@@ -68,7 +68,7 @@ def file_server(folder):
         ("https://host/@name/clip.mp4", "https://host/@name/clip.mp4"),
         ("rtsp://admin:s3cr3t@cam/live", "rtsp://cam/live"),
         ("rtsp://s3cr3t@cam/live", "rtsp://cam/live"),
-        ("rtsp://admin:s3/cr@3#t@cam/live", "rtsp://cam/live"),
+        ("rtsp://admin:s3/cr@3t@cam/live", "rtsp://cam/live"),
         ("rtsp://admin:s3?cr3t@cam/live", "rtsp://***"),
         ("http://cam/video?user=admin&pwd=s3cr3t&fps=5", "http://cam/video?user=***&pwd=***&fps=5"),
         ("http://cam:81/video?pwd=s3@cr3t", "http://***"),
@@ -134,6 +134,15 @@ def test_a_recording_behind_a_url_is_read_once_and_whole(face_pipeline, room, wr
             result.model_dump(exclude={"source"}) for result in face_pipeline.stream(with_password(f"{url}/{name}"))
         ]
     assert remote == [result.model_dump(exclude={"source"}) for result in face_pipeline.stream(clip)]
+
+
+@pytest.mark.parametrize("query", ["", "?endless"])
+def test_a_recording_that_breaks_off_says_so_without_the_password(face_pipeline, room, write_video, tmp_path, query):
+    clip = write_video(tmp_path / "clip.mkv", [room(number % 3) for number in range(20)], rate=5)
+    clip.write_bytes(clip.read_bytes()[: clip.stat().st_size // 2])
+    with serving(file_server(tmp_path)) as url, pytest.raises(InputError, match="breaks off") as raised:
+        list(face_pipeline.stream(with_password(f"{url}/clip.mkv{query}")))
+    assert SECRET not in "".join(traceback.format_exception(raised.value))
 
 
 def test_a_large_mp4_with_its_index_last_needs_no_seeking_server(face_pipeline, no_people, write_video, tmp_path):

@@ -32,7 +32,7 @@ class Bar(Progress):
         self._records = 0
 
     def reach(self, source: str, time_s: float | None, records: int) -> None:
-        length_s = self._lengths_s[source]
+        length_s = self._lengths_s.get(source, 0.0)
         reached_s = length_s if time_s is None else min(time_s, length_s)
         step_s = max(reached_s - self._reached_s.get(source, 0), 0)
         self._reached_s[source] = reached_s

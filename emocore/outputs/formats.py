@@ -20,7 +20,10 @@ _BY_SUFFIX = {
 
 def is_device(path: Path) -> bool:
     """A terminal, pipe or /dev/null: it holds nothing that could be lost or resumed."""
-    return path.is_char_device() or path.is_fifo() or path.as_posix().startswith(("/dev/fd/", "/dev/std"))
+    try:
+        return path.as_posix().startswith(("/dev/fd/", "/dev/std")) or path.is_char_device() or path.is_fifo()
+    except OSError as error:
+        raise UsageError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
 
 
 def terminal_width() -> int | None:

@@ -1,1 +1,11 @@
+"""Emotion from the way of walking."""
 
+from emocore.hooks import Announcement, hookimpl
+
+
+@hookimpl
+def emocore_components() -> list[Announcement]:
+    return [
+        Announcement("pose_window", "provider", f"{__name__}.window:PoseWindows", 1, "Each track's recent poses"),
+        Announcement("gait", "modality", f"{__name__}.modality:GaitModality", 1, "The way of walking, in video"),
+    ]

@@ -1,0 +1,1 @@
+"""Trains the gait weights: `python -m emocore_plugins.gait.recipe DATA`."""

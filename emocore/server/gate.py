@@ -1,5 +1,6 @@
 """What every request passes first: access, the size limit and the queue, all before an upload is stored."""
 
+from asyncio import CancelledError
 from dataclasses import dataclass
 
 import anyio
@@ -54,6 +55,8 @@ class Gate:
         self._admitted += places
         try:
             await self._app(scope, client.receive, client.send)
+        except (TimeoutError, CancelledError):
+            pass  # the client stopped reading, or the server is stopping; either way the connection is cut
         finally:
             self._admitted -= places
 

@@ -1,6 +1,7 @@
 """One upload's analysis."""
 
 import shutil
+import threading
 from collections.abc import AsyncIterator, Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,6 +27,7 @@ class Job:
         self._folder = TemporaryDirectory(prefix="emocore-upload-")
         self._path = Path(self._folder.name, "upload")
         self._outcomes = pipeline.analyse([Input(self._path, name)])
+        self._stepping = threading.Lock()
         self.first: Sequence[Record] = ()
 
     async def start(self, upload: BinaryIO) -> None:
@@ -47,14 +49,19 @@ class Job:
 
     async def close(self) -> None:
         with anyio.CancelScope(shield=True), self._folder:
-            await anyio.to_thread.run_sync(self._outcomes.close)
+            await anyio.to_thread.run_sync(self._stop)
 
     def _store(self, upload: BinaryIO) -> None:
         with self._path.open("wb") as file:
             shutil.copyfileobj(upload, file)
 
+    def _stop(self) -> None:
+        with self._stepping:  # a cancelled request's last batch may still be running
+            self._outcomes.close()
+
     def _next(self) -> Sequence[Record]:
-        outcome = next(self._outcomes, None)
+        with self._stepping:
+            outcome = next(self._outcomes, None)
         return () if outcome is None else records_of(outcome)
 
     async def _in_turn(self, work: Callable[[], T]) -> T:

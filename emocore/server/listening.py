@@ -2,7 +2,9 @@
 
 import logging
 import re
+import signal
 import socket
+import sys
 from typing import Any
 
 import uvicorn
@@ -14,7 +16,7 @@ from emocore.server.app import create_app
 from emocore.server.gate import Limits
 
 logger = logging.getLogger(__name__)
-_SHUTDOWN_S = 5
+_SHUTDOWN_S = 2
 
 
 def serve(settings: dict[str, Any], host: str, port: int, limits: Limits, token: str | None) -> None:
@@ -30,6 +32,8 @@ def serve(settings: dict[str, Any], host: str, port: int, limits: Limits, token:
         logger.info(
             "Serving on http://%s:%d (Ctrl+C stops it)", f"[{host}]" if ":" in host else host, listener.getsockname()[1]
         )
+        # Uvicorn passes the signal on, and dying of it would leave unfinished uploads on the disk.
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         uvicorn.Server(config).run([listener])
 
 

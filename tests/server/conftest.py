@@ -21,7 +21,7 @@ def served(folder, *arguments):
     ) as process:
         try:
             url = next(found for line in process.stderr if (found := re.search(r"http://127\S+", line)))[0]
-            yield SimpleNamespace(url=url, port=int(url.rpartition(":")[2]), folder=folder)
+            yield SimpleNamespace(url=url, port=int(url.rpartition(":")[2]), folder=folder, process=process)
         finally:
             process.terminate()
         assert "Traceback" not in process.stderr.read()
@@ -37,6 +37,12 @@ def server(tmp_path_factory):
 @pytest.fixture(scope="session")
 def locked_server(tmp_path_factory):
     with served(tmp_path_factory.mktemp("locked"), "--modalities", "face", "--token", "sesame") as running:
+        yield running
+
+
+@pytest.fixture
+def own_server(tmp_path):
+    with served(tmp_path, "--modalities", "face") as running:
         yield running
 
 

@@ -125,6 +125,16 @@ def test_a_client_that_leaves_midway_leaves_nothing_behind(server, clip):
         assert json.loads(next(answer.iter_lines()))["frame"] == 0
 
 
+def test_a_server_that_is_stopped_midway_leaves_nothing_behind(own_server, tmp_path, write_video, astronaut):
+    long = write_video(tmp_path / "long.mp4", [astronaut[60:188, 160:288]] * 4000)
+    request = {"files": {"file": ("long.mp4", long.read_bytes())}, "timeout": 120, "trust_env": False}
+    with httpx2.stream("POST", f"{own_server.url}/v1/analyse", **request):
+        assert list(own_server.folder.glob("emocore-upload-*"))
+        own_server.process.terminate()
+        own_server.process.wait(120)
+    assert not list(own_server.folder.glob("emocore-upload-*"))
+
+
 def test_a_stalled_upload_loses_its_place(face_pipeline):
     running = uvicorn.Server(
         uvicorn.Config(create_app(face_pipeline, Limits(patience_s=0.1)), lifespan="off", log_config=None)

@@ -1,14 +1,4 @@
-"""The values of the built-in cues. Coordinates are pixels of the upright picture.
-
-| Cue | One per | Value |
-|---|---|---|
-| `shot` | frame | `int`: the number of cuts so far |
-| `faces` | frame | `list[Face]` |
-| `bodies` | frame | (N, 5) array: box and score |
-| `people` | frame | `list[Figure]`, which become the batch's rows |
-| `face_mesh` | row | `Face` or `Absent` |
-| `pose` | row | `Pose` or `Absent` |
-"""
+"""The values of the built-in cues. Coordinates are pixels of the upright picture."""
 
 from dataclasses import dataclass
 

@@ -1,12 +1,13 @@
 """Still pictures and animations, as a viewer shows them."""
 
+import struct
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps, ImageSequence
+from PIL import Image, ImageOps, ImageSequence, JpegImagePlugin, PngImagePlugin
 
 from emocore.errors import InputError
 
@@ -15,7 +16,7 @@ PHOTO_SUFFIXES = frozenset(
     [".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".apng", ".gif", ".webp", ".avif", ".heic", ".heif", ".hif",
      ".tif", ".tiff", ".bmp", ".jp2", ".ppm", ".pgm"]
 )  # fmt: skip
-_FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "JPEG2000", "PPM")
+_OTHER_FORMATS = ("GIF", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "JPEG2000", "PPM")
 _ANIMATED_FORMATS = ("GIF", "PNG", "WEBP")
 _DEFAULT_DELAY_MS = 100  # what browsers give an animation frame that states none
 
@@ -34,14 +35,14 @@ def _register_heif() -> None:
 
 def open_picture(path: Path, source: str) -> Image.Image | None:
     """Read the header. None if the file holds no picture format."""
-    for formats in (_FORMATS[:2], _FORMATS):  # the usual two need none of the slower imports
-        if formats is _FORMATS:
-            _register_heif()
-        with _decoding(source):
-            try:
-                return Image.open(path, formats=formats)
-            except Image.UnidentifiedImageError:
-                continue
+    with _decoding(source):
+        # Past Image.open, whose process-wide limit would refuse a phone's largest photos; ours is checked later.
+        for opener in (JpegImagePlugin.jpeg_factory, PngImagePlugin.PngImageFile):
+            with suppress(SyntaxError, struct.error, IndexError):
+                return opener(path)  # type: ignore[arg-type]
+        _register_heif()
+        with suppress(Image.UnidentifiedImageError):
+            return Image.open(path, formats=_OTHER_FORMATS)
     return None
 
 

@@ -41,7 +41,7 @@ class Person(Part):
     categories: Scores | None = None
     values: Scores | None = Field(
         default=None,
-        description="With a trained model: its ratings, and the chances of labels that can occur together.",
+        description="With a trained model: its ratings, and the chance of each of its tags.",
     )
     modalities: dict[str, ModalityResult] = {}
     skeleton: list[tuple[float, float] | None] | None = Field(

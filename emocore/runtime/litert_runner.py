@@ -25,7 +25,7 @@ def _without_greeting() -> Iterator[None]:
         if _greeted.is_set():
             yield
             return
-        with tempfile.TemporaryFile() as caught, open(os.dup(2), "wb") as stderr:
+        with tempfile.TemporaryFile() as caught, os.fdopen(os.dup(2), "wb") as stderr:
             os.dup2(caught.fileno(), 2)
             try:
                 yield

@@ -28,3 +28,14 @@ def framed(head: Head, framing: np.ndarray) -> Region:
 
 def grey_crop(image: np.ndarray, region: Region) -> np.ndarray:
     return cv2.cvtColor(region.crop(image, SIDE, antialias=True, extend=True), cv2.COLOR_RGB2GRAY)
+
+
+def crop_of_cut_face(image: np.ndarray, head: Head | None, framing: np.ndarray) -> np.ndarray:
+    """A face that someone else cut out: as it is if that resembles the training faces, and otherwise cut again."""
+    height, width = image.shape[:2]
+    region = framed(head, framing) if head else Region(width / 2, height / 2, min(width, height))
+    offset = math.hypot(region.x - width / 2, region.y - height / 2) / region.size
+    resembles = all(0.85 < side / region.size < 1.15 for side in (width, height)) and offset < 0.12
+    if resembles and abs(region.angle) < 0.25:
+        return cv2.cvtColor(cv2.resize(image, (SIDE, SIDE), interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2GRAY)
+    return grey_crop(image, region)

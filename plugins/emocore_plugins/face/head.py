@@ -21,8 +21,7 @@ class Head:
     @classmethod
     def of(cls, mesh: np.ndarray) -> "Head":
         centre = mesh.mean(0)
-        across = (mesh[_LEFT] - mesh[_RIGHT]).sum(0).tolist()
-        down = (mesh[_CHIN] - mesh[_FOREHEAD]).tolist()
+        across, down = (axis.tolist() for axis in _axes(mesh))
         yaw = math.atan2(across[2], math.hypot(*across[:2]))
         pitch = math.atan2(-down[2], math.hypot(*down[:2]))
         radius = math.sqrt(np.square(mesh - centre).sum() / len(mesh))
@@ -30,3 +29,17 @@ class Head:
 
     def degrees(self) -> dict[str, float]:
         return {name: round(math.degrees(getattr(self, name)), 1) for name in ("yaw", "pitch", "roll")}
+
+
+def frontal(mesh: np.ndarray) -> np.ndarray:
+    """The mesh turned to look ahead, about the middle of the face's sides, in units of its width."""
+    across, down = _axes(mesh)
+    width = np.linalg.norm(across)
+    across = across / width
+    down = down - (down @ across) * across
+    down = down / np.linalg.norm(down)
+    return (mesh - mesh[_LEFT + _RIGHT].mean(0)) @ np.column_stack([across, down, np.cross(across, down)]) / width
+
+
+def _axes(mesh: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return (mesh[_LEFT] - mesh[_RIGHT]).mean(0), mesh[_CHIN] - mesh[_FOREHEAD]

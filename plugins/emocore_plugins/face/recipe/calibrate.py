@@ -4,17 +4,14 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import pandas as pd
-from PIL import Image
-from sklearn.linear_model import HuberRegressor, LogisticRegression, Ridge
+from sklearn.linear_model import HuberRegressor, LogisticRegression
 
 from emocore.labels import EMOTIONS
 from emocore.plugin import Resources
-from emocore.scores import softmax
-from emocore_plugins.face.framing import SIDE, placement
+from emocore_plugins.face.framing import SIDE, crop_of_cut_face, placement
 from emocore_plugins.face.head import Head
-from emocore_plugins.face.modality import crop_of_cut_face
 from emocore_plugins.face.reader import FaceReader
+from emocore_plugins.face.recipe.diffusionfer import emotion_places
 from emocore_plugins.face.recipe.ferplus import read_split
 from emocore_plugins.perception.facemesh import MeshFitter
 
@@ -45,22 +42,13 @@ def calibrate(data: Path) -> dict[str, np.ndarray]:
     logits = logits_of(_rgb(validation.faces[validation.has_top_vote]))
     scaling = LogisticRegression(C=0.1, max_iter=1000).fit(logits, truth)
 
-    rated = pd.read_csv(data / "diffusionfer" / "labels.csv").query("split == 'train'")
-    images = [np.asarray(Image.open(data / "diffusionfer" / file).convert("RGB")) for file in rated.file]
-    scores = softmax(scaling.decision_function(logits_of(images)))
-    places = Ridge(fit_intercept=False).fit(scores, rated[["valence", "arousal"]]).coef_.T
     return {
         "framing": framing,
         "weights": scaling.coef_.T,
         "bias": scaling.intercept_,
         "prior": np.bincount(truth) / len(truth),
-        "dimensions": to_ten_point_scale(places),
+        "dimensions": emotion_places(data),
     }
-
-
-def to_ten_point_scale(ratings: np.ndarray) -> np.ndarray:
-    """From DiffusionFER's -1 to 1."""
-    return 5.5 + 4.5 * ratings
 
 
 def _rgb(faces: np.ndarray) -> list[np.ndarray]:

@@ -1,0 +1,1 @@
+"""Commands that measure emocore on labelled data: `python -m benchmarks.NAME DATA`."""

@@ -1,0 +1,1 @@
+"""Times emocore beside its peers: `python -m benchmarks.speed DATA`."""

@@ -1,0 +1,31 @@
+"""When a face is too poor to read, whatever reads it."""
+
+import math
+
+from pydantic import Field
+
+from emocore.plugin import Absent, Face, Frame, Options
+from emocore_plugins.face.head import Head
+
+_LEAST_IN_PICTURE = 0.7
+NO_MESH = Absent("face turned away, hidden or blurred")
+
+
+class ReadabilityOptions(Options):
+    least_size: float = Field(default=20, ge=0, description="Long side of the smallest face to read, in pixels.")
+    most_turn: float = Field(default=60, ge=0, le=90, description="Largest yaw or pitch to read, in degrees.")
+
+
+def readable_head(frame: Frame, face: Face, options: ReadabilityOptions) -> Head | Absent | None:
+    """The head, or why the face cannot be read. None for a cut-out face that the mesh does not fit."""
+    if (face.box[2:] - face.box[:2]).max() < options.least_size:
+        return Absent("face too small")
+    if face.mesh is None:
+        return None if frame.is_face_crop else NO_MESH
+    head, x, y = Head.of(face.mesh), face.mesh[:, 0], face.mesh[:, 1]
+    if math.degrees(max(abs(head.yaw), abs(head.pitch))) > options.most_turn:
+        return Absent("face turned away")
+    in_picture = (x >= 0) & (x <= frame.width) & (y >= 0) & (y <= frame.height)
+    if in_picture.mean() < _LEAST_IN_PICTURE and not frame.is_face_crop:
+        return Absent("face cut off by the edge of the picture")
+    return head

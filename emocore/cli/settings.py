@@ -14,24 +14,33 @@ _PRESETS_OWN = "  [default: the preset's]"
 _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "modalities": ("--modalities", {"metavar": "A,B", "help": f"What to read; see `emocore plugins`.{_PRESETS_OWN}"}),
     "fusion": ("--fusion", {"metavar": "NAME", "help": "How to join the modalities.  [default: pool]"}),
+    "model": ("--model", {"type": click.Path(path_type=Path), "metavar": "DIR", "help": "What `emocore train` wrote."}),
     "preset": ("--preset", {"metavar": "NAME", "help": "fast, default or accurate."}),
-    "explainers": ("--explainers", {"metavar": "A,B", "help": f"What to add to results; '' for nothing.{_PRESETS_OWN}"}),
+    "explainers": ("--explainers", {"metavar": "A,B", "help": f"What to add to results, or ''.{_PRESETS_OWN}"}),
     "providers": ("--providers", {"metavar": "A,B", "help": "Providers to use in place of the default ones."}),
     "face_crops": ("--face-crops", {"is_flag": True, "help": "Each image is one face, already cut out."}),
     "fps": ("--fps", {"type": float, "help": "Analyse at most this many frames a second.  [default: every frame]"}),
-    "smoothing_s": ("--smoothing", {"type": float, "help": "Seconds to steady scores over; 0 for off.  [default: 0.25]"}),
+    "smoothing_s": ("--smoothing", {"type": float, "help": "Seconds to steady scores over, or 0.  [default: 0.25]"}),
     "device": ("--device", {"metavar": "NAME", "help": "auto, cpu, cuda, cuda:N or mps.  [default: auto]"}),
     "threads": ("--threads", {"type": int, "help": "CPU threads for the networks.  [default: the cores, up to 8]"}),
-    "models_dir": ("--models-dir", {"type": _FOLDER, "help": "The model folder.  [default: $EMOCORE_MODELS or a cache]"}),
+    "models_dir": ("--models-dir", {"type": _FOLDER, "help": "For downloads.  [default: $EMOCORE_MODELS or a cache]"}),
     "config": ("--config", {"type": click.Path(dir_okay=False, path_type=Path), "help": "Settings as a YAML file."}),
     "assignments": ("--set", {"multiple": True, "metavar": "PLUGIN.KEY=VALUE", "help": "Set a plugin's option."}),
 }  # fmt: skip
 
 
 def pipeline_options(command: F) -> F:
-    for name, (flag, attributes) in reversed(_OPTIONS.items()):
-        command = click.option(flag, name, default=None, **attributes)(command)
-    return command
+    return pipeline_options_but()(command)
+
+
+def pipeline_options_but(*left_out: str) -> Callable[[F], F]:
+    def add(command: F) -> F:
+        for name, (flag, attributes) in reversed(_OPTIONS.items()):
+            if name not in left_out:
+                command = click.option(flag, name, default=None, **attributes)(command)
+        return command
+
+    return add
 
 
 def settings_from(options: Mapping[str, Any]) -> dict[str, Any]:

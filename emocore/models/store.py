@@ -4,8 +4,9 @@ import hashlib
 import logging
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
 from importlib.resources import files
 from pathlib import Path
 
@@ -30,6 +31,13 @@ class ModelStore:
         self.root = Path(root or os.environ.get("EMOCORE_MODELS") or user_cache_path("emocore")).expanduser().absolute()
         self.registry = known or registry()
         self._progress = progress
+        self._copies: Mapping[str, Path] = {}
+
+    def preferring(self, copies: Mapping[str, Path]) -> "ModelStore":
+        """This store, with a trained model's copies in place of the bundled weights of those names."""
+        store = copy(self)
+        store._copies = copies
+        return store
 
     def has(self, name: str) -> bool:
         return all(path.exists() for path in self._paths(name))
@@ -42,6 +50,8 @@ class ModelStore:
 
     def digest(self, name: str) -> str:
         """SHA-256 of the model's weights, without fetching them."""
+        if name in self._copies:
+            return sha256(self._copies[name])
         entry = self.registry.model(name)
         return sha256(self._paths(name)[0]) if entry.source.bundled else next(iter(entry.files.values()))
 
@@ -58,6 +68,8 @@ class ModelStore:
         return path
 
     def _paths(self, name: str) -> list[Path]:
+        if name in self._copies:
+            return [self._copies[name]]
         entry = self.registry.model(name)
         if entry.source.bundled:
             package, _, inside = entry.source.bundled.partition("/")

@@ -1,18 +1,22 @@
 """Choosing and building the components that a run needs, and no others."""
 
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from emocore.catalog import Catalog
 from emocore.components import Component, Explainer, Fusion, Modality, Provider
-from emocore.errors import PluginError
+from emocore.errors import PluginError, UsageError
 from emocore.hooks import Kind
 from emocore.labels import EMOTIONS
 from emocore.pipeline.config import merged
 from emocore.pipeline.contracts import blamed_on
 from emocore.pipeline.settings import Settings, validated
 from emocore.runtime.resources import Resources
+from emocore.training.fusing import Learned, TrainableFusion
+from emocore.training.heads import Retrained, WithValues
+from emocore.training.stored import ARRAYS, FUSION, Model
 
 PEOPLE = "people"
 _INTERFACES = {"modality": Modality, "fusion": Fusion, "explainer": Explainer, "provider": Provider}
@@ -26,6 +30,7 @@ class Assembly:
     fusion: Fusion
     explainers: dict[str, Explainer]
     labels: tuple[str, ...]
+    values: tuple[str, ...] = ()  # the keys of each person's `values`
 
     @property
     def components(self) -> dict[str, Component]:
@@ -34,7 +39,11 @@ class Assembly:
 
 def assemble(settings: Settings, catalog: Catalog, resources: Resources) -> Assembly:
     preset = resources.store.registry.preset(settings.preset)
-    builder = _Builder(settings, preset.options, catalog, resources)
+    model = Model.load(settings.model.expanduser()) if settings.model else None
+    if model:
+        resources.file(model.folder / ARRAYS)  # so that results record its hash
+        settings = _with_defaults_of(model, settings)
+    builder = _Builder(settings, preset.options, catalog, resources, model)
     modalities = {name: builder.build(name, "modality") for name in settings.modalities or preset.modalities}
     builder.provide((PEOPLE,), "the pipeline")
     for name, modality in modalities.items():
@@ -47,14 +56,66 @@ def assemble(settings: Settings, catalog: Catalog, resources: Resources) -> Asse
             explainers[name] = builder.build(name, "explainer")
             builder.provide(explainers[name].needs, name)
     fusion = settings.fusion or preset.fusion
-    return Assembly(builder.ordered(), modalities, fusion, builder.build(fusion, "fusion"), explainers, EMOTIONS)
+    assembly = Assembly(builder.ordered(), modalities, fusion, builder.build(fusion, "fusion"), explainers, EMOTIONS)
+    return _with_model(assembly, model)
+
+
+def _with_model(assembly: Assembly, model: Model | None) -> Assembly:
+    """Put a model's heads on the modalities, and hand a learned fusion its weights."""
+    learned, fusion = None, assembly.fusion
+    if model:
+        model.check(assembly.components)
+        space, trained = model.description.space, tuple(model.description.modalities)
+        modalities = {
+            name: Retrained(name, one, space, model.arrays(name)) if name in trained else one
+            for name, one in assembly.modalities.items()
+        }
+        assembly = replace(assembly, modalities=modalities, labels=space.labels or EMOTIONS, values=space.values)
+        if space.values:
+            assembly = replace(assembly, fusion=WithValues(fusion, space))
+        if assembly.fusion_name == model.description.fusion:
+            learned = Learned(space, trained, model.arrays(FUSION))
+    if isinstance(fusion, TrainableFusion):
+        with blamed_on(assembly.fusion_name):
+            fusion.prepare(learned, {**assembly.providers, **assembly.modalities})
+    return assembly
+
+
+def _with_defaults_of(model: Model, settings: Settings) -> Settings:
+    own = model.description
+    if settings.modalities and not set(settings.modalities) & set(own.modalities):
+        raise UsageError(f"{model.folder} was trained on {', '.join(own.modalities)}. Name that among the modalities.")
+    defaults = {
+        "modalities": settings.modalities or own.modalities,
+        "fusion": settings.fusion or own.fusion,
+        "providers": own.providers + settings.providers,
+        "options": merged(own.options, settings.options),
+    }
+    return settings.model_copy(update=defaults)
+
+
+class _OwnDigests(dict[str, str]):
+    """The weights that one component asked for, which also reach the pipeline's list."""
+
+    def __init__(self, shared: dict[str, str]) -> None:
+        self._shared = shared
+
+    def __setitem__(self, weights: str, digest: str) -> None:
+        super().__setitem__(weights, digest)
+        self._shared[weights] = digest
 
 
 class _Builder:
     def __init__(
-        self, settings: Settings, preset_options: dict[str, dict[str, Any]], catalog: Catalog, resources: Resources
+        self,
+        settings: Settings,
+        preset_options: dict[str, dict[str, Any]],
+        catalog: Catalog,
+        resources: Resources,
+        model: Model | None,
     ) -> None:
         self._catalog, self._resources = catalog, resources
+        self._store = resources.store.preferring(model.backbones if model else {})
         self._options = merged(preset_options, settings.options)
         for name in settings.options:  # also those that this run leaves out, so that a typo never passes
             validated(catalog.load(name).Options, self._options[name], name)
@@ -67,8 +128,10 @@ class _Builder:
         if not (isinstance(component, type) and issubclass(component, _INTERFACES[kind])):
             raise PluginError(f"Plugin '{name}' must be a subclass of emocore.plugin.{_INTERFACES[kind].__name__}.")
         options = validated(component.Options, self._options.get(name, {}), name)  # type: ignore[attr-defined]
+        resources = copy(self._resources)  # it shares the networks and threads
+        resources.store, resources.digests = self._store, _OwnDigests(self._resources.digests)
         with blamed_on(name):
-            return component(options, self._resources)
+            return component(options, resources)
 
     def provide(self, cues: tuple[str, ...], asker: str) -> None:
         for cue in cues:

@@ -19,6 +19,7 @@ class Settings(BaseModel):
     modalities: list[str] | None = Field(default=None, min_length=1)
     fusion: str | None = None
     explainers: list[str] | None = None
+    model: Path | None = None  # a folder that `emocore train` wrote
     providers: list[str] = []  # these replace the default providers of their cues
     options: dict[str, dict[str, Any]] = {}  # by component name
     face_crops: bool = False

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 import torch
@@ -29,7 +30,9 @@ def fit(
 
     `batch_loss(row_indices, progress)` gives the loss of one batch; `progress` runs from 0 to 1.
     Every step is seeded by its number, so a resumed run ends with the weights of an unbroken one.
+    On a GPU that has bfloat16 the loss is computed in mixed precision, which needs no scaling of gradients.
     """
+    mixed = next(network.parameters()).is_cuda and torch.cuda.is_bf16_supported(including_emulation=False)
     peak_rates = [[group["lr"] for group in optimiser.param_groups] for optimiser in optimisers]
     steps_per_epoch = max(1, rows // batch_size)
     steps = epochs * steps_per_epoch
@@ -40,7 +43,9 @@ def fit(
         torch.manual_seed(seed * steps + step)
         progress = step / steps
         network.train().zero_grad()
-        batch_loss(order[position * batch_size : (position + 1) * batch_size], progress).backward()
+        with torch.autocast("cuda", torch.bfloat16) if mixed else nullcontext():
+            loss = batch_loss(order[position * batch_size : (position + 1) * batch_size], progress)
+        loss.backward()
         for optimiser, rates in zip(optimisers, peak_rates, strict=True):
             for group, rate in zip(optimiser.param_groups, rates, strict=True):
                 group["lr"] = rate * min((step + 1) / (WARM_UP * steps), 1 - progress)

@@ -1,0 +1,113 @@
+"""The frozen features of a dataset, through two caches: one of features, and one of the cues behind them."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from emocore.batch import Batch
+from emocore.catalog import DISTRIBUTION
+from emocore.components import Component, Provider, Readings
+from emocore.evidence import Evidence, Verdict
+from emocore.pipeline.assembly import Assembly, assemble
+from emocore.pipeline.config import merged
+from emocore.pipeline.pipeline import Pipeline
+from emocore.training.cache import Cache, fingerprint
+from emocore.training.contents import Content
+from emocore.training.examples import Example
+from emocore.training.observing import Moment, Observation, Observer, by_file
+from emocore.training.provenance import Origin, code_digest
+
+# A photo's main person is seldom small, and the search for small faces takes most of the time on a large photo.
+_GLANCE = {"faces": {"most_zoom": 2}}
+_GLANCE_FROM_SIDE = 512
+
+
+class Extractor:
+    def __init__(self, pipeline: Pipeline, cache: Cache | None) -> None:
+        self._cache, settings = cache, pipeline.settings
+        glance = settings.model_copy(update={"options": merged(_GLANCE, settings.options)})
+        self._thorough = Observer(_caching(pipeline.assembly, cache), settings)
+        self._glance = Observer(_caching(assemble(glance, pipeline.catalog, pipeline.resources), cache), glance)
+        components = {**pipeline.assembly.providers, **pipeline.assembly.modalities}
+        self._setup = fingerprint(_setup(components), settings.face_crops, settings.fps)
+        self.cached = 0  # examples that needed no work
+
+    def extract(self, examples: Sequence[Example], contents: Sequence[Content], progress: bool) -> list[Observation]:
+        """Each file's features are stored as soon as they are known, so a stopped run loses nothing."""
+        found: dict[int, Observation] = {}
+        for rows in tqdm(by_file(examples), "Features", unit="file", leave=False, disable=None if progress else True):
+            observations = self._of_file([examples[row] for row in rows], contents[rows[0]])
+            found.update(zip(rows, observations, strict=True))
+        return [found[row] for row in range(len(examples))]
+
+    def _of_file(self, examples: Sequence[Example], content: Content) -> list[Observation]:
+        key = fingerprint(self._setup, content.digest, [(one.box, one.start_s, one.end_s) for one in examples])
+        stored = self._cache.get(key) if self._cache else None
+        if stored is None:
+            observations = self._observed(examples, content)
+            stored = [[_essentials(moment.readings) for moment in one.moments] for one in observations]
+            if any(one.problem for one in observations):
+                return observations
+            if self._cache:
+                self._cache.put(key, stored)
+        else:
+            self.cached += len(examples)
+        return [Observation([Moment(readings, Verdict()) for readings in moments]) for moments in stored]
+
+    def _observed(self, examples: Sequence[Example], content: Content) -> list[Observation]:
+        if content.side > _GLANCE_FROM_SIDE and not any(example.box for example in examples):
+            glanced = self._glance.observe(examples)
+            if any(moment.has_face for moment in glanced[0].moments):
+                return glanced
+        return self._thorough.observe(examples)
+
+
+def _essentials(readings: Readings) -> Readings:
+    return {
+        name: replace(one, details={}, features=None if one.features is None else np.asarray(one.features, np.float32))
+        if isinstance(one, Evidence)
+        else one
+        for name, one in readings.items()
+    }
+
+
+def _setup(components: Mapping[str, Component]) -> list[object]:
+    described = [(n, one.options.model_dump_json(), Origin.of(one), code_digest(one)) for n, one in components.items()]
+    return [version(DISTRIBUTION), *described]
+
+
+def _caching(assembly: Assembly, cache: Cache | None) -> Assembly:
+    if cache is None:
+        return assembly
+    setup = fingerprint(_setup(assembly.providers))
+    providers = {name: _CachedCues(one, cache, fingerprint(name, setup)) for name, one in assembly.providers.items()}
+    return replace(assembly, providers=dict(providers))
+
+
+class _CachedCues(Provider):
+    """Keeps a photo's cues, so that a change to a modality repeats no perception. It gets one frame at a time."""
+
+    def __init__(self, provider: Provider, cache: Cache, setup: str) -> None:
+        super().__init__(provider.options, provider.resources)
+        self.gives, self.per = provider.gives, provider.per
+        self._provider, self._cache, self._setup = provider, cache, setup
+
+    def new_memory(self) -> Any:
+        return self._provider.new_memory()
+
+    def provide(self, batch: Batch, memory: Any) -> Mapping[str, Sequence[Any]]:
+        (frame,) = batch.frames
+        if frame.time_s is not None:  # cues of video depend on the frames before
+            return self._provider.provide(batch, memory)
+        step = max(1, max(frame.image.shape) // 512)  # hashing every pixel would cost more than most providers
+        pixels = hashlib.sha256(frame.image[::step, ::step].tobytes()).hexdigest()
+        boxes = None if frame.boxes is None else frame.boxes.tolist()
+        key = fingerprint(self._setup, frame.source, pixels, frame.image.shape, boxes, frame.is_face_crop)
+        if (cues := self._cache.get(key)) is None:
+            self._cache.put(key, cues := self._provider.provide(batch, memory))
+        return cues

@@ -1,0 +1,49 @@
+"""The interface of a fusion that `emocore train` can train."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from emocore.components import Component, Fusion, Modality, Readings
+from emocore.training.space import LabelSpace
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """Labelled rows: a person in a photo, or one moment of a clip."""
+
+    space: LabelSpace
+    targets: np.ndarray  # (N, space.width)
+    weights: np.ndarray  # (N,); those of one clip sum to 1
+    folds: np.ndarray  # (N,) from 0; one person or video is in one fold
+
+    def __getitem__(self, rows: np.ndarray) -> "Lesson":
+        return Lesson(self.space, self.targets[rows], self.weights[rows], self.folds[rows])
+
+
+@dataclass(frozen=True)
+class Learned:
+    """What a fusion was trained on, and the arrays that came of it."""
+
+    space: LabelSpace
+    modalities: tuple[str, ...]
+    arrays: Mapping[str, np.ndarray]
+
+
+class TrainableFusion(Fusion):
+    @abstractmethod
+    def fit(
+        self, people: Sequence[Readings], modalities: Mapping[str, Modality], lesson: Lesson, seed: int, scratch: Path
+    ) -> tuple[dict[str, np.ndarray], np.ndarray]:
+        """The arrays to store, and each row's targets as predicted without its fold.
+
+        No head behind `people` saw the row that it answers for. `scratch` names a file that is the same when a stopped
+        training is run again.
+        """
+
+    @abstractmethod
+    def prepare(self, learned: Learned | None, components: Mapping[str, Component]) -> None:
+        """Called once, before `fuse`, with what a user's model holds for it, and the run's modalities and providers."""

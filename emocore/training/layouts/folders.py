@@ -1,0 +1,62 @@
+"""A folder per class, perhaps inside folders for the splits."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+
+from emocore.errors import UsageError
+from emocore.media.inputs import find_inputs
+from emocore.training.examples import Dataset, Example, plain, split_named
+
+logger = logging.getLogger(__name__)
+_LEAST_SUBJECTS = 3
+
+
+def read_folders(root: Path) -> Dataset:
+    folders = _subfolders(root)
+    if folders and all(split_named(folder.name) for folder in folders):
+        examples = [replace(one, split=split_named(folder.name)) for folder in folders for one in _classes(folder)]
+    elif len(folders) == 1 and len(_subfolders(folders[0])) > 1 and not _loose(folders[0]):  # as unpacking leaves it
+        return read_folders(folders[0])
+    else:
+        examples = _classes(root)
+    return Dataset(examples, name=root.resolve().name)
+
+
+def _classes(root: Path) -> list[Example]:
+    files = {folder: _media(folder) for folder in _subfolders(root)}
+    if not any(files.values()):
+        raise UsageError(
+            f"{root} has no folders with photos or videos. Make a folder for each class, such as {root / 'happy'}, "
+            "or name a CSV or JSONL manifest."
+        )
+    if loose := _loose(root):
+        logger.warning(
+            "%d files in %s are in no class's folder, such as %s; they are left out", len(loose), root, loose[0].name
+        )
+    for folder in [folder for folder, found in files.items() if not found]:
+        logger.warning("%s holds no photo or video, so it is no class", folder)
+        del files[folder]
+    inner = {file: file.relative_to(folder).parts[:-1] for folder, found in files.items() for file in found}
+    by_subject = all(len({inner[file][:1] for file in found}) >= _LEAST_SUBJECTS for found in files.values())
+    return [
+        Example(file, (folder.name,), subject=plain(inner[file][0]).casefold() if by_subject and inner[file] else None)
+        for folder, found in files.items()
+        for file in found
+    ]
+
+
+def _subfolders(root: Path) -> list[Path]:
+    try:
+        return [one for one in sorted(root.iterdir()) if one.is_dir() and not one.name.startswith((".", "__MACOSX"))]
+    except OSError as error:
+        raise UsageError(f"{root} cannot be read: {error.strerror}.") from error
+
+
+def _media(folder: Path) -> list[Path]:
+    _subfolders(folder)  # an unreadable folder must not pass for an empty one
+    return [entry.path for entry in find_inputs([folder]) if entry.path != folder]
+
+
+def _loose(root: Path) -> list[Path]:
+    return [file for file in _media(root) if file.parent == root]

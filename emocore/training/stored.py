@@ -1,0 +1,157 @@
+"""The model folder: JSON, safetensors and a card. Every later release must read format 1 as it is defined here."""
+
+import hashlib
+import json
+import logging
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel, ValidationError
+from safetensors.numpy import load_file, save
+
+from emocore.components import Component
+from emocore.errors import ModelError, UsageError
+from emocore.models.store import sha256
+from emocore.training.provenance import Origin, code_digest, mismatch
+from emocore.training.space import LabelSpace
+
+logger = logging.getLogger(__name__)
+
+FORMAT = 1
+DESCRIPTION, ARRAYS, CARD = "model.json", "model.safetensors", "README.md"
+_BACKBONES = "backbones"
+_SEEN = "seen"
+FUSION = ":fusion"  # owns arrays as a modality does, under a name that none has
+
+
+class Description(BaseModel):
+    format: int = FORMAT
+    emocore: str
+    space: LabelSpace
+    modalities: list[str]
+    fusion: str | None = None  # one that was trained with the heads
+    providers: list[str] = []
+    options: dict[str, dict[str, Any]] = {}
+    origins: dict[str, Origin]  # of the modalities and of the providers behind them
+    code: dict[str, str] = {}  # digests of the modalities that are not emocore's own
+    files: dict[str, str] = {}  # SHA-256, by path in the folder
+    training: dict[str, Any] = {}  # for the reader only
+
+
+@dataclass(frozen=True)
+class Model:
+    folder: Path
+    description: Description
+    _arrays: Mapping[str, np.ndarray]
+
+    @classmethod
+    def load(cls, folder: Path) -> "Model":
+        description = _described(folder)
+        for name in {ARRAYS, *description.files}:
+            if not (folder / name).is_file() or sha256(folder / name) != description.files.get(name):
+                raise ModelError(f"{folder / name} is missing or has changed. Copy the whole model folder again.")
+        return cls(folder, description, load_file(folder / ARRAYS))
+
+    @property
+    def card(self) -> str:
+        return (self.folder / CARD).read_text("utf-8")
+
+    @property
+    def backbones(self) -> dict[str, Path]:
+        """Its copies of bundled weights, by their name in the registry."""
+        paths = [Path(name) for name in self.description.files]
+        return {path.parent.name: (self.folder / path).absolute() for path in paths if path.parts[0] == _BACKBONES}
+
+    def arrays(self, owner: str) -> dict[str, np.ndarray]:
+        prefix = f"{owner}/"
+        return {key.removeprefix(prefix): array for key, array in self._arrays.items() if key.startswith(prefix)}
+
+    def has_seen(self, digests: list[str]) -> np.ndarray:
+        """Whether it was trained on the files with these SHA-256s."""
+        return np.isin(_shortened(digests), self._arrays[_SEEN])
+
+    def check(self, components: Mapping[str, Component]) -> None:
+        if cause := mismatch(self.description.origins, components):
+            raise ModelError(
+                f"The model {self.folder} cannot give the answers that it was trained for: {cause}. Train it again, "
+                f"or use emocore {self.description.emocore} with the plugins that it had then."
+            )
+        for name, digest in self.description.code.items():
+            if name in components and code_digest(components[name]) != digest:
+                logger.warning(
+                    "The code of '%s' has changed since %s was trained. Train again if its features did too.",
+                    name,
+                    self.folder,
+                )
+
+
+def check_destination(folder: Path, overwrite: bool) -> None:
+    """Only an empty folder or, when asked, an earlier model is ever written over."""
+    nearest = next(path for path in (folder.absolute(), *folder.absolute().parents) if os.path.lexists(path))
+    if not nearest.is_dir():
+        raise UsageError(f"{nearest} is a file, and a model is a folder. Choose another name.")
+    if not os.access(nearest, os.R_OK | os.W_OK | os.X_OK):
+        raise UsageError(f"Cannot write to {nearest}. Choose another place for the model.")
+    if folder.exists() and any(not path.name.startswith(".") for path in folder.iterdir()):
+        try:
+            _described(folder)
+        except (UsageError, ModelError):
+            raise UsageError(f"{folder} holds other files and is no model. Choose a new or empty folder.") from None
+        if not overwrite:
+            raise UsageError(f"{folder} already holds a model. Add --overwrite to replace it, or choose another name.")
+
+
+def write_model(
+    folder: Path,
+    description: Description,
+    arrays: Mapping[str, Mapping[str, np.ndarray]],
+    backbones: Mapping[str, Path],
+    seen: list[str],
+    card: str,
+) -> None:
+    """Of an earlier model in the folder, only its own files are replaced."""
+    flat = {f"{owner}/{key}": np.ascontiguousarray(one) for owner, own in arrays.items() for key, one in own.items()}
+    files = {ARRAYS: save(flat | {_SEEN: np.unique(_shortened(seen))})}
+    files |= {f"{_BACKBONES}/{name}/{path.name}": path.read_bytes() for name, path in backbones.items()}
+    listed = description.model_copy(update={"files": {n: hashlib.sha256(one).hexdigest() for n, one in files.items()}})
+    files |= {CARD: card.encode(), DESCRIPTION: listed.model_dump_json(indent=2).encode() + b"\n"}
+    stale = _described(folder).files.keys() - files.keys() if (folder / DESCRIPTION).exists() else set()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        # Everything is on the disk before anything is replaced, so a full disk spares the earlier model.
+        with TemporaryDirectory(prefix=".partial-", dir=folder) as staging:
+            for number, data in enumerate(files.values()):
+                Path(staging, str(number)).write_bytes(data)
+            for number, name in enumerate(files):
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                Path(staging, str(number)).replace(folder / name)
+        for name in stale:
+            (folder / name).unlink(missing_ok=True)
+    except OSError as error:
+        raise ModelError(f"Cannot write the model to {folder}: {error.strerror}.") from error
+
+
+def _described(folder: Path) -> Description:
+    path = folder / DESCRIPTION
+    if not path.is_file():
+        raise UsageError(f"{folder} is no model: there is no {path}. Name a folder that `emocore train` wrote.")
+    try:
+        values = json.loads(path.read_bytes())
+        if values["format"] > FORMAT:
+            raise ModelError(f"{folder} has format {values['format']}, from a newer emocore. Upgrade emocore.")
+        description = Description.model_validate(values)
+    except (OSError, ValueError, KeyError, TypeError, ValidationError) as error:
+        raise ModelError(f"{path} is damaged, or not emocore's. Copy the whole model folder again.") from error
+    for name in description.files:
+        if name != ARRAYS and (Path(name).parts[:1] != (_BACKBONES,) or ".." in Path(name).parts):
+            raise ModelError(f"{path} lists '{name}', which is no part of a model.")
+    return description
+
+
+def _shortened(digests: list[str]) -> np.ndarray:
+    return np.array([int(digest[:16], 16) for digest in digests], np.uint64)

@@ -1,0 +1,72 @@
+import json
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from emocore.errors import UsageError
+from emocore.training.evaluation import evaluate
+from emocore.training.figures import Outcomes, figures_of
+from emocore.training.space import LabelSpace, Scale
+from emocore.training.trainer import train
+from tests.training.toys import BLUE, GREEN, RED, TOY, picture
+
+
+def test_figures_against_worked_values():
+    space = LabelSpace(classes=("a", "b"), ratings={"pace": Scale(low=0, high=9, mean=4, spread=1)})
+    truth = np.array([[1, 0, 1], [1, 0, 2], [1, 0, 6], [0, 1, np.nan], [0, 1, 5]])
+    predicted = np.array([[0.9, 0.1, 2], [0.9, 0.1, 3], [0.1, 0.9, 4], [0.1, 0.9, 0], [np.nan] * 3])
+    outcomes = Outcomes(space, truth, predicted, np.arange(5))
+    figures = figures_of(outcomes)
+    expected = {"accuracy": 3 / 4, "balanced accuracy": 5 / 6, "calibration error": 0.15, "pace error": 4 / 3}
+    assert {name: figures[name].value for name in expected} == pytest.approx(expected)
+    assert (figures["accuracy"].baseline, figures["pace error"].baseline) == pytest.approx((3 / 4, 5 / 3))
+    assert outcomes.answered.tolist() == [True] * 4 + [False]
+
+
+def test_the_test_split_with_its_leaks_subgroups_and_ablation(tmp_path, save, manifest):
+    lines = ["file,label,subject,split,gender"]
+    for seed in range(36):
+        save(f"{seed}.png", picture(GREEN if seed % 2 else RED, BLUE, seed))
+        split = "train" if seed < 20 else "test"
+        lines.append(f"{seed}.png,{'cool' if seed % 2 else 'warm'},{seed // 2},{split},{'FM'[seed // 2 % 2]}")
+    save("dark.png", np.zeros((32, 32, 3), np.uint8))
+    save("known.png", picture(RED, BLUE, 99))
+    data = manifest(*lines, "dark.png,warm,50,test,F", "known.png,warm,0,test,F")
+    model = train(data, tmp_path / "model", modalities=["tint", "hem"], **TOY)
+    report = evaluate(data, model=model.folder, **TOY)
+    assert (report.split, report.examples, list(report.left_out.values())) == ("test", 17, [1])
+    assert (report.coverage, report.unanswered) == (pytest.approx(16 / 17), {"too dark": 1})
+    assert (report.figures["accuracy"].value, report.confusion) == (1, [[8, 0], [0, 8]])
+    assert {name: one.examples for name, one in report.subgroups["gender"].items()} == {"f": 9, "m": 8}
+    assert report.ablation["tint alone"].change.value == 0 > report.ablation["hem alone"].change.high
+    assert report.ablation["all"].cost_ms > report.ablation["hem alone"].cost_ms > 0
+
+    report.save(tmp_path / "report")
+    assert json.loads((tmp_path / "report/report.json").read_text())["classes"]["warm"]["average_precision"] == 1
+    assert (np.asarray(Image.open(tmp_path / "report/confusion.png")) == (8, 69, 148)).all(-1).sum() > 2 * 50**2
+    with pytest.raises(UsageError, match="--overwrite"):
+        report.save(tmp_path / "report")
+
+
+def test_training_pictures_never_pass_for_held_out(folder, tmp_path, save):
+    model = train(folder, tmp_path / "model", modalities="tint", **TOY)
+    assert "NOT held out" in str(evaluate(folder, model=model.folder, **TOY))
+    save("data/warm/new.png", picture(RED, seed=99))
+    report = evaluate(folder, model=model.folder, **TOY)
+    assert (report.held_out, report.examples) == (True, 1)
+
+
+def test_the_command_scores_the_bundled_face_on_other_spellings(tmp_path, save, astronaut, no_people, emocore):
+    save("photos/Happiness/1.png", astronaut)
+    save("photos/Anger/2.png", no_people)
+    outcome = emocore("eval", tmp_path / "photos", "--modalities", "face", "-o", tmp_path / "report")
+    assert outcome.returncode == 0, outcome.stderr
+    report = json.loads((tmp_path / "report/report.json").read_text())
+    assert (report["coverage"], report["unanswered"]) == (0.5, {"nobody found": 1})
+    assert report["classes"]["happy"]["recall"] == 1
+
+
+def test_labels_that_the_pipeline_lacks_are_refused(folder):
+    with pytest.raises(UsageError, match="--model"):
+        evaluate(folder, modalities="face", device="cpu")

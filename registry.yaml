@@ -59,13 +59,25 @@ models:
     summary: The face network's framing and calibration, and each emotion's valence and arousal
     source: {bundled: emocore_plugins.face/weights}
     files:
-      calibration.safetensors: 06ba424211fd25a08f1f9076b7a8df39c93db247e8ede1191b299a5ee8d9042a
+      calibration.safetensors: 708c4a0fda668ace5a49407d0d8273bbc6251bfd27d7e25c8af1e4ea1117ba5d
     licence: research use only, as its training images are
     commercial_use: false
     training_data: FER-2013 with the FER+ votes (validation split); DiffusionFER (Kim and Kang, CC0)
     labels: the 7 basic emotions; valence and arousal
     preprocessing: the face network's logits
     recipe: python -m emocore_plugins.face.recipe DATA
+
+  face-geometry:
+    summary: Linear model on the shape of the face mesh; much weaker than `face`, and free of research-only data
+    source: {bundled: emocore_plugins.face/weights}
+    files:
+      geometry.safetensors: fdd6eba7da237a82121d18d52367e6873c485d94deab29c4d71e790a871ee912
+    licence: Apache-2.0
+    commercial_use: true
+    training_data: DiffusionFER (Kim and Kang, CC0), synthetic faces
+    labels: the 7 basic emotions; valence and arousal
+    preprocessing: 38 points of the mesh, turned to the front and scaled by the face's width
+    recipe: python -m emocore_plugins.face.recipe.geometry DATA
 
   posture:
     summary: Four small networks on EMERSK's 24 measurements and the skeleton's joints and bones
@@ -77,7 +89,22 @@ models:
     training_data: EMOTIC's labels (Kosti et al. 2019) with COCO's keypoints (Lin et al. 2014)
     labels: EMOTIC's 26 categories; valence, arousal and dominance; the 7 basic emotions
     preprocessing: the visible ones of COCO's 17 keypoints, in torso lengths
+    score: mAP 22.1 on the EMOTIC test skeletons, where the prior gives 17.0
     recipe: python -m emocore_plugins.posture.recipe DATA
+
+  gait:
+    summary: Small networks that find walking and its cadence, arm swing, stride and head height, and a linear step to emotion
+    source: {bundled: emocore_plugins.gait/weights}
+    files:
+      gait.safetensors: ad23de25778c9fcd1b900b08bbbbdf20fcb889b830d6b0e9b001392fc98b7c1e
+    licence: non-commercial research use only, as its training data is
+    commercial_use: false
+    training_data: >-
+      Emotion-Gait (Bhattacharya et al. 2020); to tell walking, also Bandai Namco Research's motion data (2022, CC BY-NC 4.0)
+      and 100STYLE (Mason et al. 2022, CC BY 4.0); all seen through simulated cameras
+    labels: angry, happy, sad and neutral
+    preprocessing: 1.1 to 3 seconds of 2-D joints at up to 10 a second, in body sizes
+    recipe: python -m emocore_plugins.gait.recipe DATA
 
   siglip:
     summary: SigLIP (base, 16-pixel patches), which embeds scenes and people's crops
@@ -91,8 +118,77 @@ models:
     training_data: WebLI, English pairs of pictures and text (Zhai et al. 2023)
     preprocessing: RGB squeezed to 224 by 224 pixels, from -1 to 1
 
+  context:
+    summary: Linear head on SigLIP's embedding of the scene, with the people's boxes filled in
+    source: {bundled: emocore_plugins.context/weights}
+    files:
+      context.safetensors: e7d27356011dd30f006024f3adcae157b5810abd34cce8d279837a25f499491c
+    licence: non-commercial research and education, as EMOTIC is
+    commercial_use: false
+    training_data: 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014), and text prompts
+    labels: EMOTIC's 26 categories; valence, arousal and dominance; happy against the other basic emotions
+    preprocessing: the whole picture, each person's box filled with the mean colour of the rest
+    recipe: python -m emocore_plugins.context.recipe DATA
+
+  body:
+    summary: Linear head on SigLIP's embedding of a person's crop
+    source: {bundled: emocore_plugins.context/weights}
+    files:
+      body.safetensors: 0a441c385b7501e11f07f43dfe7fddc6a555960c2b133c15df40ff17192eb7b3
+    licence: non-commercial research and education, as EMOTIC is
+    commercial_use: false
+    training_data: 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014), and text prompts
+    labels: EMOTIC's 26 categories; valence, arousal and dominance; happy against the other basic emotions
+    preprocessing: the person's box, with a tenth added on every side
+    recipe: python -m emocore_plugins.context.recipe DATA
+
+  pool:
+    summary: How much `pool` trusts face, posture, context and body, for each target
+    source: {bundled: emocore_plugins.fusion/weights}
+    files:
+      pool.safetensors: 89a390645699dff7e61b398edca4212132d5d0503a4a6b18a5989871fbbb5ea5
+    licence: non-commercial research and education, as EMOTIC is
+    commercial_use: false
+    training_data: held-out readings of 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
+    labels: EMOTIC's 26 categories; valence, arousal and dominance; the 7 basic emotions
+    preprocessing: the modalities' evidence
+    recipe: python -m emocore_plugins.fusion.recipe DATA
+
+  anomaly:
+    summary: The conflict between modalities above which a person is flagged
+    source: {bundled: emocore_plugins.anomaly/weights}
+    files:
+      anomaly.safetensors: x
+    licence: non-commercial research and education, as EMOTIC is
+    commercial_use: false
+    training_data: readings of 112 validation people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
+    preprocessing: the scores of face, posture, context and body, each over its prior
+    recipe: python -m emocore_plugins.anomaly.recipe DATA
+
 presets:
   default:
-    summary: Every bundled cue
+    summary: Face, posture, gait, context and body, with the scene, the group and explanations
+    modalities: [face, posture, gait, context, body]
+    explainers: [scene, group, average, anomaly, explanation]
+
+  fast:
+    summary: Faces only, with no large model
     modalities: [face]
-    explainers: []
+    explainers: [group, average, explanation]
+
+  accurate:
+    summary: The default, looking closer and more often
+    modalities: [face, posture, gait, context, body]
+    explainers: [scene, group, average, anomaly, explanation]
+    options:
+      faces: {tile: 192, most_zoom: 24, detect_every_s: 0.2}
+      bodies: {size: 768, soonest_s: 0.1, latest_s: 0.5}
+      body_embedding: {most_people: 32}
+
+  permissive:
+    summary: Only models whose weights and training data allow commercial use; far less accurate
+    modalities: [face_geometry]
+    explainers: [group, average, explanation]
+    options:
+      pool: {fitted: false}
+      group: {modality: face_geometry, method: faces}

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from emocore.results.record import Failure as Failure
     from emocore.results.record import Person as Person
     from emocore.results.record import Result as Result
+    from emocore.training.evaluation import evaluate as evaluate
+    from emocore.training.layouts import read_dataset as read_dataset
+    from emocore.training.trainer import train as train
 
 # Imported on first use, so that `import emocore` and `emocore --help` do no work.
 _HOMES = {
@@ -27,6 +30,9 @@ _HOMES = {
     "Failure": "emocore.results.record",
     "Person": "emocore.results.record",
     "Result": "emocore.results.record",
+    "evaluate": "emocore.training.evaluation",
+    "read_dataset": "emocore.training.layouts",
+    "train": "emocore.training.trainer",
 }
 __all__ = list(_HOMES)
 

@@ -6,6 +6,7 @@ import sys
 
 import click
 
+from emocore.cli.evaluate import evaluate
 from emocore.cli.models import models
 from emocore.cli.new_plugin import new_plugin
 from emocore.cli.plugins import plugins
@@ -13,6 +14,7 @@ from emocore.cli.report import report
 from emocore.cli.run import run
 from emocore.cli.serve import serve
 from emocore.cli.summary import summary
+from emocore.cli.train import train
 from emocore.errors import EmocoreError, PluginError, UsageError
 
 
@@ -22,7 +24,7 @@ def cli() -> None:
     """Read the emotion people appear to show in photos and video."""
 
 
-for _command in (run, summary, report, serve, plugins, models, new_plugin):
+for _command in (run, summary, report, serve, train, evaluate, plugins, models, new_plugin):
     cli.add_command(_command)
 
 

@@ -7,7 +7,7 @@ from emocore.labels import GAIT_EMOTIONS
 from emocore.plugin import Absent, Batch, Evidence, Modality, Options, Resources
 from emocore_plugins.gait.features import measure
 from emocore_plugins.gait.reader import GaitReader, Gaits
-from emocore_plugins.gait.walks import Walks, shortfall
+from emocore_plugins.gait.walks import ANKLES, EARS, WRISTS, Walks, shortfall
 from emocore_plugins.gait.window import PoseWindow
 
 _WORDS = (  # for a low and a high value of each of the reader's traits
@@ -16,6 +16,7 @@ _WORDS = (  # for a low and a high value of each of the reader's traits
     ("short strides", "long strides"),
     ("head lowered", None),
 )
+_SEEN_IN = [ANKLES, WRISTS, ANKLES, EARS]  # nothing is said of a trait whose part is hidden
 _NOTABLE = 0.8  # standard deviations
 
 
@@ -43,14 +44,16 @@ class GaitModality(Modality):
         if wanted := [window for key, window in distinct.items() if key not in answers]:
             walks = Walks.of(wanted)
             gaits = self._reader.read(measure(walks))
-            for row, (window, steady) in enumerate(zip(wanted, walks.are_steady(), strict=True)):
-                answers[id(window)] = self._evidence(gaits, row) if steady else Absent("pose too unsteady")
+            steady, shown = walks.are_steady(), walks.show(_SEEN_IN)
+            for row, window in enumerate(wanted):
+                evidence = self._evidence(gaits, row, shown[row]) if steady[row] else Absent("pose too unsteady")
+                answers[id(window)] = evidence
         return [answers[id(window)] for window in windows]
 
-    def _evidence(self, gaits: Gaits, row: int) -> Evidence | Absent:
+    def _evidence(self, gaits: Gaits, row: int, shown: np.ndarray) -> Evidence | Absent:
         if gaits.walking[row] < self.options.threshold:
             return Absent("not walking")
-        traits = zip(gaits.traits[row].tolist(), _WORDS, strict=True)
+        traits = zip((gaits.traits[row] * shown).tolist(), _WORDS, strict=True)
         details = {
             "steps_per_minute": round(120 * float(gaits.strides_hz[row])),
             "described": [word for value, words in traits if abs(value) > _NOTABLE and (word := words[value > 0])],

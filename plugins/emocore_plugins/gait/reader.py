@@ -13,7 +13,6 @@ from emocore.scores import sigmoid, softmax
 from emocore_plugins.gait.features import STRIDES_HZ, Measured
 from emocore_plugins.gait.perceptron import Perceptron
 
-TRAITS = ("cadence", "arm swing", "stride", "head height")
 LOG_RATES = np.log(STRIDES_HZ)
 
 
@@ -24,7 +23,7 @@ class Gaits:
     walking: np.ndarray  # the probability
     strides_hz: np.ndarray
     features: np.ndarray
-    traits: np.ndarray  # in standard deviations of the training walks
+    traits: np.ndarray  # cadence, arm swing, stride and head height, in standard deviations of the training walks
     scores: np.ndarray
 
 

@@ -47,6 +47,11 @@ class Walks:
         """(N,) whether enough poses with both feet are left without the misfits."""
         return (~np.isnan(self.points[:, :, ANKLES]).any(-1)).sum(1) >= _LEAST_POSES - 1
 
+    def show(self, parts: Sequence[int]) -> np.ndarray:
+        """(N, parts) whether each shows, on either side, in most of the poses."""
+        seen = (~np.isnan(self.points)).any(-1).sum(1)
+        return 2 * seen[:, parts] > seen[:, [HIPS]]
+
 
 def shortfall(window: PoseWindow) -> str | None:
     """Why a window is too thin to read, if so."""

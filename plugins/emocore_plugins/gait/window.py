@@ -14,7 +14,7 @@ _STALE_AFTER_S = 0.5
 
 @dataclass(frozen=True)
 class PoseWindow:
-    """The first pose measured in each cell of the grid, oldest first. Frames between two measurements share a window."""
+    """The first pose measured in each cell of the grid, oldest first. Frames without a new pose share a window."""
 
     times_s: np.ndarray  # (SLOTS,) when each was measured; NaN for a cell without a pose
     points: np.ndarray  # (SLOTS, 17, 2) COCO's keypoints in pixels

@@ -19,7 +19,7 @@ _CELLS_S = (np.arange(SLOTS) + 1 - SLOTS) * PERIOD_S
 @dataclass(frozen=True)
 class Views:
     windows: list[PoseWindow]
-    traits: np.ndarray  # (V, 4) true values, in the order of TRAITS; they hold for cyclic walks only
+    traits: np.ndarray  # (V, 4) the log of the stride rate, then `traits_of`; true for cyclic walks only
 
 
 def clean_views(clip: Clip, count: int, rng: np.random.Generator) -> Views:

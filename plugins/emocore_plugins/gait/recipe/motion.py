@@ -71,7 +71,7 @@ def traits_of(joints: np.ndarray) -> np.ndarray:
     """(V, 3) for walks that head along +z: the logs of the arm swing and of the stride, and how high the head is."""
     arms, legs = joints[:, :, WRISTS] - joints[:, :, SHOULDERS], joints[:, :, ANKLES] - joints[:, :, HIPS]
     neck = (joints[:, :, EARS] - joints[:, :, SHOULDERS]).mean(2)
-    swing, stride = np.linalg.norm(arms.std(1), axis=-1).mean(1), legs[..., 2].std(1).mean(1)
+    swing, stride = (limbs[..., 2].std(1).mean(1) for limbs in (arms, legs))
     return np.column_stack(
         [np.log(swing + 0.01), np.log(stride + 0.01), (neck[..., 1] / np.linalg.norm(neck, axis=-1)).mean(1)]
     )

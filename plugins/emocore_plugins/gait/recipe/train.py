@@ -33,7 +33,7 @@ class TraitNetworks:
         truth = np.concatenate([examples.traits for examples in sets])
         rhythm = _fit_rhythm(np.concatenate([rhythm_inputs(examples.measured) for examples in sets]), truth[:, 0])
         features = np.concatenate([features_of(examples.measured, rhythm) for examples in sets])
-        return cls(rhythm, perceptron(MLPRegressor, 64, 14, features, (truth - truth.mean(0)) / truth.std(0)))
+        return cls(rhythm, perceptron(MLPRegressor, 96, 16, features, (truth - truth.mean(0)) / truth.std(0)))
 
     def __call__(self, measured: Measured) -> np.ndarray:
         return self.traits(features_of(measured, self.rhythm))
@@ -45,7 +45,7 @@ class Folds:
     def __init__(self, walks: pd.DataFrame) -> None:
         rng = np.random.default_rng(0)
         self.labels, self.of_clip = walks.label.map(GAIT_EMOTIONS.index).to_numpy(), walks.fold.to_numpy()
-        self.varied = Examples.of(walks.motion, partial(noisy_views, count=48, rng=rng, variety=VARIETY))
+        self.varied = Examples.of(walks.motion, partial(noisy_views, count=64, rng=rng, variety=VARIETY))
         self.clean = Examples.of(walks.motion, partial(clean_views, count=6, rng=rng))
         self._as_acted = Examples.of(walks.motion, partial(noisy_views, count=12, rng=rng))
         self.networks = {fold: self.trait_networks(self.of_clip != fold) for fold in np.unique(self.of_clip)}

@@ -38,6 +38,8 @@ class Job:
         self._shares_terminal = self._width is not None
         self._frames = self._dropped = self._failures = 0
         self._last: Record | None = None
+        # Errors wait for a first result, so that a mistyped input never replaces good results.
+        self._withheld: list[Record] | None = [] if plan.replaces_results else None
 
     def run(self) -> int:
         """The exit status."""
@@ -59,7 +61,7 @@ class Job:
             remedy = "Add --resume to continue it or --overwrite to replace it, or choose another file."
             stack.enter_context(claimed(plan.file, plan.resume or plan.overwrite, remedy))
         pipeline = stack.enter_context(Pipeline(progress=True, **plan.settings))
-        annotator = plan.annotation and stack.enter_context(plan.annotation.annotator())
+        annotator = plan.annotation and plan.annotation.annotator()
         left, destination = self._prepare(pipeline, stack)
         self._failures = left.failures
         if left.is_finished:
@@ -79,9 +81,7 @@ class Job:
                             self._write(records, destination, progress)
             finished = True
         finally:
-            with self._interrupts.held():
-                if annotator:
-                    annotator.close()
+            with self._interrupts.held(), annotator or nullcontext():
                 destination.close(finished or self._is_at_live_end())
 
     def _prepare(self, pipeline: Pipeline, stack: ExitStack) -> tuple[Remainder, Destination]:
@@ -143,8 +143,12 @@ class Job:
             yield from scheduling.Scheduler(hire, workers, plan.file and plan.file.parent, progress).batches(inputs)
 
     def _write(self, records: Sequence[Record], destination: Destination, progress: Progress) -> None:
-        with progress.aside() if self._shares_terminal else nullcontext():
-            destination.write(records)
+        if self._withheld is not None and all(isinstance(record, Failure) for record in records):
+            self._withheld += records
+        else:
+            with progress.aside() if self._shares_terminal else nullcontext():
+                destination.write([*(self._withheld or ()), *records])
+            self._withheld = None
         for record in records:
             if isinstance(record, Failure):
                 self._failures += 1
@@ -169,8 +173,10 @@ class Job:
             logger.info("%s analysed%s%s.", _counted(self._frames, "frame"), dropped, where)
         if self._failures and len(plan.inputs) > 1:
             logger.error("%s of %s failed.", self._failures, _counted(len(plan.inputs), "input"))
+        if self._withheld:
+            logger.error("Nothing could be analysed, so %s is left as it was.", plan.file)
         if stopped:
-            resumable = plan.file and plan.format != "table" and not has_live and (self._last or plan.resume)
+            resumable = plan.file and plan.format != "table" and not has_live and (self._frames or plan.resume)
             logger.warning("Stopped.%s", " Run the command with --resume to go on." if resumable else "")
 
 
@@ -182,7 +188,7 @@ def _announce(left: Remainder, plan: Plan) -> None:
     if left.inputs and (earlier := left.inputs[0].resumed):
         logger.info("%s goes on after frame %d, once the tracking has caught up.", left.inputs[0].source, earlier.frame)
     if left.failures:
-        logger.warning("%s failed before, and will not be tried again.", _counted(left.failures, "input"))
+        logger.warning("%s failed before. To try again, give those their own -o.", _counted(left.failures, "input"))
 
 
 def _counted(number: int, noun: str) -> str:

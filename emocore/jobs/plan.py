@@ -11,6 +11,7 @@ from emocore.errors import UsageError
 from emocore.jobs.working import Annotation
 from emocore.media.inputs import Input
 from emocore.outputs.formats import is_device
+from emocore.outputs.reading import holder_of
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,11 @@ class Plan:
     def file(self) -> Path | None:
         """The output, if it is a regular file."""
         return self.output if self.output and not is_device(self.output) else None
+
+    @property
+    def replaces_results(self) -> bool:
+        holder = holder_of(self.file) if self.file and self.overwrite else None
+        return bool(holder and holder.exists() and holder.stat().st_size)
 
     @property
     def is_parallel(self) -> bool:

@@ -34,6 +34,7 @@ class _Span:
 
     source: str
     start: int
+    results_end: int = 0
     last_frame: int | None = None
     is_video: bool = False
     failed: bool = False
@@ -53,12 +54,14 @@ def remainder(output: Path, plan: Plan, pipeline: Pipeline, meta: Meta, layout: 
     inputs = list(plan.inputs)
     journalled = plan.format == "parquet" and journal_of(output).exists()
     holder = journal_of(output) if journalled else output
-    spans, kept = _spans(holder) if holder.exists() else ([], 0)
+    spans, end = _spans(holder) if holder.exists() else ([], 0)
+    earlier = read_meta(output)
+    unchanged = {name for name, size in meta.inputs.items() if size and size == (earlier or meta).inputs.get(name)}
+    kept, is_last_whole = _without_last_errors(spans, end, unchanged)
     if not spans:
         return Remainder(inputs)
-    earlier = read_meta(output)
-    finished = bool(earlier and not journalled and earlier.finished_bytes == output.stat().st_size)
-    unfinished = spans[-1] if spans[-1].is_video and not spans[-1].failed and not finished else None
+    finished = bool(earlier and not journalled and kept == end and earlier.finished_bytes == output.stat().st_size)
+    unfinished = None if finished or is_last_whole else spans[-1]
     problems = (
         (meta.changes_since(earlier) if earlier else [])
         or _other_inputs(spans, meta, earlier, unfinished)
@@ -95,8 +98,23 @@ def _spans(holder: Path) -> tuple[list[_Span], int]:
                 last.failed = True
             else:
                 last.last_frame, last.is_video = stored.frame, stored.time_s is not None
+                last.results_end = stored.end
             end = stored.end
     return spans, end
+
+
+def _without_last_errors(spans: list[_Span], end: int, unchanged: set[str]) -> tuple[int, bool]:
+    """Take off the errors at the very end, to be tried again: they are what an unplugged disk leaves.
+
+    Gives the new end, and whether the last input that remains is known to be whole.
+    """
+    is_followed = False
+    while spans and spans[-1].last_frame is None:
+        end, is_followed = spans.pop().start, True
+    if spans and spans[-1].failed and spans[-1].source in unchanged:
+        spans[-1].failed = False
+        return spans[-1].results_end, False
+    return end, is_followed or not spans or spans[-1].failed or not spans[-1].is_video
 
 
 def _not_begun(inputs: Sequence[Input], spans: Sequence[_Span]) -> list[Input]:
@@ -111,7 +129,8 @@ def _not_begun(inputs: Sequence[Input], spans: Sequence[_Span]) -> list[Input]:
 
 def _other_inputs(spans: Sequence[_Span], meta: Meta, earlier: Meta | None, unfinished: _Span | None) -> list[str]:
     for span in spans:
-        if span.last_frame is None:
+        # A broken file may since have been mended or thrown away.
+        if span.last_frame is None or (span.failed and (span.source in meta.inputs or not Path(span.source).exists())):
             continue
         if span.source not in meta.inputs:
             return [f"it has results for {span.source}, which is not among the inputs as they are typed now"]
@@ -134,7 +153,7 @@ def _other_shape(holder: Path, expected: str, layout: Layout) -> list[str]:
 def _other_answers(holder: Path, spans: Sequence[_Span], inputs: Sequence[Input], pipeline: Pipeline) -> list[str]:
     """Analyse the start of the first few inputs again, until one has shown a person."""
     readable = {entry.source: entry for entry in inputs if entry.path.is_file()}
-    for span in islice((s for s in spans if s.last_frame is not None and s.source in readable), _RECORDS_CHECKED):
+    for span in islice((s for s in spans if not s.failed and s.source in readable), _RECORDS_CHECKED):
         has_people = False
         with suppress(TornError), closing(pipeline.run([readable[span.source]])) as again:
             for stored, now in zip(islice(scan(holder, span.start), _RECORDS_CHECKED), again, strict=False):
@@ -165,7 +184,7 @@ def _break_in(holder: Path, span: _Span, replay_s: float) -> Break:
     last_seen_s: dict[int, float] = {}
     with suppress(TornError):
         for record in (stored.load() for stored in scan(holder, span.start)):
-            if isinstance(record, Result) and record.time_s is not None:
+            if isinstance(record, Result) and record.time_s is not None:  # only errors can follow the span
                 recent.append((record.time_s, record.frame, [(person.id, person.box) for person in record.people]))
                 last_seen_s.update(dict.fromkeys((person.id for person in record.people), record.time_s))
                 while recent[0][0] < record.time_s - 2 * replay_s:

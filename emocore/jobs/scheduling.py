@@ -46,7 +46,7 @@ class _Task:
 
     def __init__(self, entry: Input, folder: Path | None) -> None:
         self.entry, self.attempts, self.is_done = entry, 0, False
-        self.spool = SpooledTemporaryFile(_IN_MEMORY, dir=folder)  # noqa: SIM115
+        self.spool = SpooledTemporaryFile(_IN_MEMORY, dir=str(folder) if folder else None)  # noqa: SIM115
         self._received = self._seen_again = self._read = 0
 
     def restart(self) -> None:

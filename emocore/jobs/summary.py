@@ -104,7 +104,7 @@ class _Recording:
             yield None, shared
             return
         is_timed = bool(self._last and self._last.time_s is not None)
-        ids = sorted({number for stretch in self.stretches for number in stretch.tallies})
+        ids: Sequence[int | None] = sorted({number for stretch in self.stretches for number in stretch.tallies})
         for stretch in self.stretches:
             empty = shared | {"frames": stretch.frames, "frames_seen": 0, "frames_read": 0}
             for number in ids or [None]:

@@ -29,7 +29,9 @@ _MOTION_JPEG = ("mpjpeg", "mjpeg", "jpeg_pipe")  # they carry no clock
 
 
 class Connection(Protocol):
-    finite: bool  # a recording, which can wait for its reader
+    @property
+    def finite(self) -> bool:
+        """A recording, which can wait for its reader."""
 
     def pictures(self) -> Iterator[tuple[float | None, np.ndarray]]:
         """Each with its time on the source's own clock, if there is one."""
@@ -81,7 +83,7 @@ class Network(Video):
         raise InputError(source, f"the stream cannot be opened ({cause}). Check the address and the password.")
 
     @property
-    def finite(self) -> bool:  # type: ignore[override]
+    def finite(self) -> bool:
         size = self._container.size or 0
         if self._is("mpjpeg") and size >= _MADE_UP_LENGTH:
             return False

@@ -123,7 +123,7 @@ class ParquetFile(TextFile):
 
             with replacing(self._journal) as file:
                 self._put(file, self._csv.head())
-                for rows in parquet.row_batches(self._path):
+                for rows in parquet.row_batches(self._path, kept):
                     self._put(file, self._csv.lines(rows))
                 kept = file.tell()
         self._path.unlink(missing_ok=True)  # it would pass for this run's result

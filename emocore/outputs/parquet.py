@@ -71,10 +71,12 @@ def header(path: Path) -> list[str]:
         return list(table.schema_arrow.names)
 
 
-def row_batches(path: Path) -> Iterator[Sequence[Cells]]:
+def row_batches(path: Path, rows: int) -> Iterator[Sequence[Cells]]:
+    """The first `rows` rows."""
     with _opened(path) as table:
         for batch in table.iter_batches(_ROWS_AT_ONCE):
-            yield batch.to_pylist()
+            yield batch.slice(0, max(rows, 0)).to_pylist()
+            rows -= len(batch)
 
 
 def scan(path: Path, start: int = 0) -> Iterator[Stored]:

@@ -1,11 +1,13 @@
 import os
 import shutil
 import signal
+from itertools import islice
 
 import av
 import pytest
 
-from emocore.errors import UsageError
+from emocore.errors import InputError, UsageError
+from emocore.media.frames import read_frames
 from emocore.outputs.reading import read_records
 from emocore.pipeline.session import Session
 
@@ -106,6 +108,34 @@ def test_other_settings_are_refused(run, media, tmp_path, monkeypatch, words, me
     with pytest.raises(UsageError, match=message):
         run(*words, "-o", "out.jsonl", "--resume")
     assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.parquet"])
+def test_what_failed_while_a_disk_was_away_is_tried_again(run, media, tmp_path, monkeypatch, name):
+    def unplugged(entry, fps):
+        yield from islice(read_frames(entry, fps), 2 * (entry.path.name == "d.mp4"))
+        raise InputError(entry.source, "it cannot be read.")
+
+    inputs = [media / "d.mp4", media / "c.png"]
+    with monkeypatch.context() as away:
+        away.setattr("emocore.pipeline.feeding.read_frames", unplugged)
+        assert run(*inputs, "-o", tmp_path / name).exit_code == 1
+    assert run(*inputs, "-o", tmp_path / name, "--resume").exit_code == 0
+    assert [record.model_dump_json() for record in read_records(tmp_path / name)] == run(*inputs).stdout.splitlines()
+
+
+def test_mending_or_removing_a_broken_video_does_not_bar_the_rest(run, room, write_video, media, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    whole = write_video(folder / "a.mkv", [room(number % 3) for number in range(12)], rate=5).read_bytes()
+    (folder / "a.mkv").write_bytes(whole[: len(whole) // 2])
+    run(folder, "-o", tmp_path / "out.csv")
+    for name, change in [("b.png", lambda path: path.write_bytes(whole)), ("c.png", os.unlink)]:
+        change(folder / "a.mkv")
+        shutil.copy(media / "c.png", folder / name)
+        assert run(folder, "-o", tmp_path / "out.csv", "--resume").exit_code == 1
+    *_, last_good, error, second, third = read_records(tmp_path / "out.csv")
+    assert last_good.source == error.source and "breaks off" in error.error
+    assert (second.source, third.source) == (str(folder / "b.png"), str(folder / "c.png"))
 
 
 def test_other_weights_or_another_video_are_refused(run, media, tmp_path, face_pipeline):

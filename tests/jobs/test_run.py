@@ -87,6 +87,15 @@ def test_a_failed_download_leaves_an_output_alone(run, media, tmp_path, monkeypa
     assert (tmp_path / name).read_text() == "precious"
 
 
+def test_errors_alone_replace_no_results(run, media, tmp_path, caplog):
+    output = tmp_path / "out.jsonl"
+    output.write_text("precious")
+    assert run(tmp_path / "typo", "-o", output, "--overwrite").exit_code == 1
+    assert output.read_text() == "precious" and "left as it was" in caplog.text
+    run(tmp_path / "typo", media / "c.png", "-o", output, "--overwrite")
+    assert [type(record).__name__ for record in read_records(output)] == ["Failure", "Result"]
+
+
 def test_two_runs_cannot_write_one_file(run, start, long_clip, media, tmp_path, wait_for_lines):
     first = start(long_clip, long_clip, long_clip, "-o", tmp_path / "out.csv")
     wait_for_lines(first, tmp_path / "out.csv", 2)

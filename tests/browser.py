@@ -28,7 +28,9 @@ def page(browser):
     opened.on("pageerror", lambda error: trouble.append(error))
     opened.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
     opened.on("console", lambda line: "Content Security Policy" in line.text and trouble.append(line.text))
-    opened.on("request", lambda request: request.url.startswith(("data:", "blob:")) or opened.requested.append(request.url))
+    opened.on(
+        "request", lambda request: request.url.startswith(("data:", "blob:")) or opened.requested.append(request.url)
+    )
     yield opened
     opened.close()
     assert not trouble

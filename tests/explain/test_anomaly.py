@@ -1,6 +1,9 @@
+import numpy as np
 import pytest
 
+from emocore import Pipeline
 from emocore.labels import GAIT_EMOTIONS
+from emocore_plugins.anomaly.recipe import threshold_of
 from tests.explain.readers import Fixed, sure
 
 MOSTLY_NEUTRAL = sure("neutral", 0.7)
@@ -38,3 +41,15 @@ def test_a_modality_disputes_only_the_labels_it_knows(read):
 def test_a_users_own_labels(read):
     labels = ("bored", "keen")
     assert read(labels, eyes=Fixed([0.95, 0.05], 1, labels), hands=Fixed([0.05, 0.95], 1, labels)).anomaly.flagged
+
+
+def test_the_recipes_threshold_flags_no_more_than_its_share_of_new_people():
+    samples = np.random.default_rng(0).random((2000, 29))
+    assert 0.02 < np.mean([new > threshold_of(known, 0.05) for new, *known in samples.tolist()]) <= 0.05
+    assert threshold_of([0.1, 0.2], 0.05) == 1
+
+
+def test_the_bundled_threshold_can_be_exceeded_and_a_lone_face_is_not_flagged(astronaut):
+    with Pipeline(["face"], explainers=["anomaly"]) as pipeline:
+        assert 0 < pipeline.assembly.explainers["anomaly"].threshold < 1
+        assert not pipeline(astronaut).people[0].anomaly.flagged

@@ -98,4 +98,6 @@ def test_the_group_names_only_what_gave_its_scores():
         about_group(group, None)
         == "The group appears positive (80%), from 4 faces (positive) and the scene (negative: rain)."
     )
+    group.method = "faces"
+    assert about_group(group, None) == "The group appears positive (80%), from 4 faces (positive)."
     assert about_group(Group(absent="nobody in view"), None) == "No group mood could be read (nobody in view)."

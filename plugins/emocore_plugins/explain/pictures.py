@@ -15,9 +15,11 @@ from emocore_plugins.explain.occlusion import Probe, occlusion_map
 from emocore_plugins.explain.painting import data_url, highlighted, skeleton_picture
 from emocore_plugins.explain.pas import landmarks, pas_image
 from emocore_plugins.explain.probes import CONTEXT_CUE, FACE_CUE, context_probe, face_probe
+from emocore_plugins.explain.wording import the
 
 # Cells across, and a window's width in cells. A context window costs a pass of a far larger network.
 FACE_GRID, CONTEXT_GRID = (8, 2), (4, 1)
+_NO_EFFECT = 0.01  # in log-odds
 
 
 class PictureOptions(Options):
@@ -80,8 +82,9 @@ def _face_maps(analysis: Analysis, row: int, person: Person) -> Iterator[Picture
 
 
 def _map(name: str, probe: Probe, grid: tuple[int, int], shape: tuple[int, ...]) -> Picture:
-    image = highlighted(probe.picture, occlusion_map(probe, *grid))
-    return Picture(name=name, caption=f"What makes the {name} read {probe.label}", image=data_url(image, shape))
+    heat = occlusion_map(probe, *grid)
+    caption = f"{'What' if heat.max() > _NO_EFFECT else 'No single region'} makes {the(name)} read {probe.label}"
+    return Picture(name=name, caption=caption, image=data_url(highlighted(probe.picture, heat), shape))
 
 
 def _body_pictures(analysis: Analysis, row: int, person: Person) -> Iterator[Picture]:

@@ -26,7 +26,7 @@ def about_group(group: Group, scene: Scene | None) -> str:
     if group.label is None:
         opening = f"The group's mood is unclear: {label} leads ({score})"
     sources = _group_sources(group)
-    thin = {0: "no face could be read", 1: "only one face was read"}.get(group.faces)
+    thin = None if group.faces else "no face could be read"
     verdict = opening + (f", from {listed(sources)}" if sources else "") + _thin(thin) + "."
     return verdict + _described([_setting(scene)])
 
@@ -84,10 +84,10 @@ def _no_verdict(person: Person) -> str:
 
 def _group_sources(group: Group) -> list[str]:
     sources = []
-    if group.faces:
+    if group.faces and group.method != "network":
         faces = f"{group.faces} faces" if group.faces > 1 else "one face"
         sources.append(faces + (f" ({_top(group.face_scores)})" if group.face_scores else ""))
-    if group.scene_scores:
+    if group.scene_scores and group.method != "faces":
         backing = [tag for tag, pulls in group.tags.items() if _top(pulls) == _top(group.scene_scores)]
         tags = f": {', '.join(backing[:_MOST_TAGS])}" if backing else ""
         sources.append(f"the scene ({_top(group.scene_scores)}{tags})")

@@ -39,15 +39,13 @@ class Intervals:
             if file and not row.cells[file]:
                 raise row.error(f"the {file} is missing. Fill it in on every row.")
             notes = {name: row.cells[name] for name in self.note_columns}
-            self._by_file.setdefault(path_parts(row.cells[file]) if file else (), []).append(
-                Interval(start_s, end_s, notes)
-            )
+            self._by_file.setdefault(_key(row.cells[file]) if file else (), []).append(Interval(start_s, end_s, notes))
 
     def of(self, source: str) -> list[Interval]:
         """Those listed under any ending of the source's path, with or without its suffix, or under its full path."""
-        parts = path_parts(source)
+        parts = _key(source)
         names = {(*parts[at:-1], name) for at in range(len(parts)) for name in (parts[-1], Path(parts[-1]).stem)}
-        names.add(path_parts(str(Path(source).absolute())))
+        names.add(_key(str(Path(source).absolute())))
         listed = [key for key in self._by_file if key in names or not key]
         self._matched.update(listed)
         return [interval for key in listed for interval in self._by_file[key]]
@@ -74,6 +72,10 @@ def _read(path: Path) -> tuple[list[TableRow], tuple[str, str]]:
             raise UsageError(f"{path} has no intervals below its header.")
         return rows, bounds
     raise next((error for error in refusals if "needs a header" not in str(error)), refusals[0])
+
+
+def _key(path: str) -> tuple[str, ...]:
+    return path_parts(" ".join(path.split()))  # a non-breaking space looks like any other
 
 
 def _seconds(row: TableRow, column: str) -> float:

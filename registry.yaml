@@ -96,7 +96,7 @@ models:
     summary: Small networks that find walking and its cadence, arm swing, stride and head height, and a linear step to emotion
     source: {bundled: emocore_plugins.gait/weights}
     files:
-      gait.safetensors: ad23de25778c9fcd1b900b08bbbbdf20fcb889b830d6b0e9b001392fc98b7c1e
+      gait.safetensors: ad2603aea9c877fddc0c1d6e6bf848b151fca73b4d25d8a040b7ced45ba5e455
     licence: non-commercial research use only, as its training data is
     commercial_use: false
     training_data: >-
@@ -104,6 +104,7 @@ models:
       and 100STYLE (Mason et al. 2022, CC BY 4.0); all seen through simulated cameras
     labels: angry, happy, sad and neutral
     preprocessing: 1.1 to 3 seconds of 2-D joints at up to 10 a second, in body sizes
+    score: 54.5% balanced accuracy on simulated noisy views of held-out actors, where chance is 25%
     recipe: python -m emocore_plugins.gait.recipe DATA
 
   siglip:
@@ -158,10 +159,10 @@ models:
     summary: The conflict between modalities above which a person is flagged
     source: {bundled: emocore_plugins.anomaly/weights}
     files:
-      anomaly.safetensors: x
+      anomaly.safetensors: 0144ab6444458ffe080f8c68af9a76f4c311fd3c63a471f2231177458b8090a5
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
-    training_data: readings of 112 validation people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
+    training_data: readings of the validation people, with a readable face, of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
     preprocessing: the scores of face, posture, context and body, each over its prior
     recipe: python -m emocore_plugins.anomaly.recipe DATA
 
@@ -169,17 +170,17 @@ presets:
   default:
     summary: Face, posture, gait, context and body, with the scene, the group and explanations
     modalities: [face, posture, gait, context, body]
-    explainers: [scene, group, average, anomaly, explanation]
+    explainers: [average, anomaly, explanation]
 
   fast:
     summary: Faces only, with no large model
     modalities: [face]
-    explainers: [group, average, explanation]
+    explainers: [average, anomaly, explanation]
 
   accurate:
     summary: The default, looking closer and more often
     modalities: [face, posture, gait, context, body]
-    explainers: [scene, group, average, anomaly, explanation]
+    explainers: [average, anomaly, explanation]
     options:
       faces: {tile: 192, most_zoom: 24, detect_every_s: 0.2}
       bodies: {size: 768, soonest_s: 0.1, latest_s: 0.5}
@@ -188,7 +189,7 @@ presets:
   permissive:
     summary: Only models whose weights and training data allow commercial use; far less accurate
     modalities: [face_geometry]
-    explainers: [group, average, explanation]
+    explainers: [average, anomaly, explanation]
     options:
       pool: {fitted: false}
       group: {modality: face_geometry, method: faces}

@@ -13,6 +13,7 @@ from emocore_plugins.perception.blazeface import FaceDetector, Sighting, distinc
 from emocore_plugins.perception.facemesh import MARGIN, MeshFitter, mesh_box, mesh_region
 
 _SECOND_LOOK = 4.0  # the detector is surest of a face that fills about a quarter of its view
+_SURE = 0.7  # the mesh alone also fits badges and creases
 _CLOSE_UP = 2.2
 _MOST_ZOOM_IN_VIDEO = 4
 _QUICK_SEARCH_S = 0.1  # while no face is in view
@@ -20,8 +21,8 @@ _QUICK_SEARCH_S = 0.1  # while no face is in view
 
 class FaceOptions(Options):
     threshold: float = Field(default=0.4, gt=0, lt=1, description="Detector score that makes a candidate.")
-    threshold_without_mesh: float = Field(
-        default=0.6, gt=0, lt=1, description="Score needed on a second look, where the mesh finds no face."
+    second_threshold: float = Field(
+        default=0.6, gt=0, lt=1, description="Score that a doubtful candidate needs on a second look."
     )
     tile: int = Field(default=256, ge=128, description="Side of the smallest tile; it finds faces an eighth as tall.")
     most_zoom: float = Field(default=12, ge=1, description="The picture's long side over the smallest tile, at most.")
@@ -90,9 +91,12 @@ class Faces(Provider):
 
     def _confirmed(self, frame: Frame, sightings: Sequence[Sighting]) -> list[Face]:
         fitted = self._fitted(frame, sightings)
-        doubtful = [one.box for one, face in zip(sightings, fitted, strict=True) if face.mesh is None]
-        again = self._second_look(frame, doubtful, self.options.threshold_without_mesh)
-        return [face for face in fitted if face.mesh is not None] + self._fitted(frame, [one for one in again if one])
+        sure = [face for face in fitted if face.mesh is not None and face.score >= _SURE]
+        doubtful = [face for face in fitted if face.mesh is None or face.score < _SURE]
+        looks = self._second_look(frame, [face.box for face in doubtful], self.options.second_threshold)
+        confirmed = [(face, look) for face, look in zip(doubtful, looks, strict=True) if look]
+        refitted = self._fitted(frame, [look for face, look in confirmed if face.mesh is None])
+        return sure + [face for face, _ in confirmed if face.mesh is not None] + refitted
 
     def _fitted(self, frame: Frame, sightings: Sequence[Sighting]) -> list[Face]:
         meshes = self._fitter.settle(frame.image, [Region.around(one.box, MARGIN, one.roll) for one in sightings])

@@ -1,0 +1,64 @@
+import pytest
+
+from emocore import Pipeline, read_config
+from emocore.cli.settings import settings_from
+from emocore.errors import UsageError
+
+CLEAN = "modalities: [face]\nfps: 5\noptions:\n  face:\n    threshold: 0.6\n    least_size: 30\n"
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.replace("\n", "\r\n").encode("utf-16"),
+        CLEAN.replace("  ", "\t").encode(),
+        CLEAN.replace("[face]", "face").encode(),
+        f"# réglages\n{CLEAN}".encode("cp1252"),
+    ],
+)
+def test_a_file_as_people_save_it_gives_the_same_settings(tmp_path, saved):
+    (tmp_path / "a.yaml").write_bytes(saved)
+    options = {"face": {"threshold": 0.6, "least_size": 30}}
+    assert read_config(tmp_path / "a.yaml") == {"modalities": ["face"], "fps": 5, "options": options}
+
+
+def test_the_command_line_wins_key_by_key(tmp_path):
+    (tmp_path / "a.yaml").write_text(CLEAN + "models_dir: models\n")
+    settings = settings_from({"config": tmp_path / "a.yaml", "fps": 2.0, "assignments": ["face.threshold=0.9"]})
+    assert settings["fps"] == 2
+    assert settings["options"] == {"face": {"threshold": 0.9, "least_size": 30}}
+    assert settings["models_dir"] == tmp_path / "models"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("modalites: [face]", "Did you mean 'modalities'"),
+        ("fps: 1\nfps: 2", "line 2: 'fps' is set twice"),
+        ("fps: fast", "fps: Input should be a valid number"),
+        ("modalities: [face\nfps: 1", "line 2"),
+        ("- face", "key: value"),
+    ],
+)
+def test_a_wrong_file_names_the_cause(tmp_path, text, message):
+    (tmp_path / "a.yaml").write_text(text)
+    with pytest.raises(UsageError, match=message):
+        read_config(tmp_path / "a.yaml")
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"options": {"face": {"treshold": 0.5}}}, "Did you mean 'face.threshold'"),
+        ({"options": {"face": {"threshold": 3}}}, "face.threshold: Input should be less than or equal to 1"),
+        ({"options": {"pose": {"threshold": 3}}}, "pose.threshold"),
+        ({"options": {"fase": {}}}, "Did you mean 'face'"),
+        ({"modalities": "face,postur"}, "Did you mean 'posture'"),
+        ({"preset": "quick"}, "no preset called 'quick'"),
+        ({"device": "gpu"}, "no device 'gpu'"),
+    ],
+)
+def test_a_wrong_setting_points_at_its_key(settings, message):
+    with pytest.raises(UsageError, match=message):
+        Pipeline(**{"modalities": ["face"]} | settings)

@@ -1,0 +1,71 @@
+import cv2
+import numpy as np
+import pytest
+from matplotlib import cbook
+from PIL import Image
+
+from emocore import Pipeline
+from emocore_plugins.face.head import Head
+
+
+@pytest.fixture(scope="module")
+def crops():
+    with Pipeline(["face"], face_crops=True, device="cpu") as pipeline:
+        yield pipeline
+
+
+def test_a_smile_and_a_straight_face(face_pipeline, astronaut):
+    (smiling,) = face_pipeline(astronaut).people
+    (serious,) = face_pipeline(Image.open(cbook.get_sample_data("grace_hopper.jpg"))).people
+    assert (smiling.emotion, serious.emotion) == ("happy", "neutral")
+    assert smiling.scores == smiling.modalities["face"].scores
+    assert smiling.valence > serious.valence + 1
+    assert smiling.box == smiling.face_box
+
+
+def test_a_tilted_face_reads_the_same_and_reports_its_roll(face_pipeline, astronaut):
+    tilted = cv2.warpAffine(astronaut, cv2.getRotationMatrix2D((225, 120), -25, 1), (512, 512))
+    upright, turned = (face_pipeline(photo).people[0] for photo in (astronaut, tilted))
+    assert turned.scores == pytest.approx(upright.scores, abs=0.05)
+    rolls = [person.modalities["face"].details["head"]["roll"] for person in (upright, turned)]
+    assert rolls[1] - rolls[0] == pytest.approx(25, abs=3)
+
+
+def test_head_pose_follows_a_turned_mesh(face_pipeline, astronaut):
+    mesh = face_pipeline.inspect(astronaut).batch.cues["face_mesh"][0].mesh
+    nose, ahead = 1, Head.of(mesh)
+    for axis, name, image_axis, sign in [((0, -0.4, 0), "yaw", 0, 1), ((-0.4, 0, 0), "pitch", 1, -1)]:
+        turned = (mesh - mesh.mean(0)) @ cv2.Rodrigues(np.array(axis, float))[0].T + mesh.mean(0)
+        assert sign * (turned[nose, image_axis] - mesh[nose, image_axis]) > 5  # to the right, or up
+        assert getattr(Head.of(turned), name) - getattr(ahead, name) == pytest.approx(0.4, abs=0.03)
+        assert Head.of(turned).radius == pytest.approx(ahead.radius)
+
+
+@pytest.mark.parametrize("margin", [0, 25, 55])
+def test_a_face_that_is_cut_out_with_any_margin(crops, astronaut, margin):
+    crop = astronaut[72 - margin : 174 + margin, 174 - margin : 276 + margin]
+    (person,) = crops(crop).people
+    assert person.emotion == "happy"
+    assert person.box == person.face_box == (0, 0, crop.shape[1], crop.shape[0])
+
+
+def test_crops_of_other_things_are_declined(crops, astronaut, no_people):
+    noise = np.random.default_rng(0).integers(0, 256, (48, 48, 3), np.uint8)
+    for crop in (no_people, astronaut[300:450, 60:210], noise, np.full((48, 48, 3), 90, np.uint8), noise[:1, :1]):
+        (person,) = crops(crop).people
+        assert (person.emotion, person.scores) == (None, None)
+        assert person.modalities["face"].absent
+
+
+def test_a_masked_face_keeps_its_box_and_gets_no_emotion(face_pipeline, astronaut):
+    masked = cv2.ellipse(astronaut.copy(), (223, 150), (46, 33), 3, 0, 360, (170, 205, 225), -1)
+    (person,) = face_pipeline(masked).people
+    assert person.face_box
+    assert person.emotion is None
+    assert "hidden" in person.modalities["face"].absent
+
+
+def test_a_tiny_face_keeps_its_box_and_gets_no_emotion(face_pipeline, astronaut):
+    (person,) = face_pipeline(cv2.resize(astronaut, (80, 80), interpolation=cv2.INTER_AREA)).people
+    assert person.face_box
+    assert (person.emotion, person.modalities["face"].absent) == (None, "face too small")

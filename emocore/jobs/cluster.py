@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from typing import Any
-from unittest.mock import patch
+from unittest.mock import DEFAULT, patch
 
 from emocore.errors import EmocoreError, UsageError
 from emocore.jobs.interrupts import SIGNALS, handling
@@ -21,6 +21,9 @@ _ENVIRONMENT = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
     "RAY_USAGE_STATS_ENABLED": "0",
 }
+# Even with the dashboard and usage statistics off, Ray starts their API server, which asks the clouds' metadata
+# addresses where it runs. No option stops that. The two monitors only slow a start that Ray gives little time.
+_NEEDLESS_SERVICES = ("start_api_server", "start_monitor", "start_log_monitor")
 _OBJECT_STORE_BYTES = 100 * 2**20  # only small messages pass through it
 _PARTING_S = 10.0
 
@@ -39,9 +42,7 @@ def connected(address: str | None, cpus: int) -> Iterator[Any]:
                 if address and address != "local":
                     ray.init(address, **common)
                 else:
-                    # Even with the dashboard and usage statistics off, Ray starts a server for them, which asks the
-                    # clouds' metadata addresses where it runs. No option stops that, and actors do not need it.
-                    with patch.object(ray._private.node.Node, "start_api_server"):
+                    with patch.multiple(ray._private.node.Node, **dict.fromkeys(_NEEDLESS_SERVICES, DEFAULT)):
                         sizes = {"num_cpus": cpus, "object_store_memory": _OBJECT_STORE_BYTES}
                         ray.init("local", include_dashboard=False, **sizes, **common)
             except Exception as error:  # Ray raises the bare class too

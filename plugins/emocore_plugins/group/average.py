@@ -1,0 +1,63 @@
+"""The `average` explainer: the emotions of the people around each person."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Hashable
+
+from pydantic import Field
+
+from emocore.plugin import Analysis, Explainer, Options
+from emocore.results.situation import AverageEmotion
+from emocore_plugins.group.shares import Poll, usual_emotion
+
+
+class AverageOptions(Options):
+    window_s: float = Field(default=5, gt=0, le=3600, description="How far back the time window reaches, in seconds.")
+
+
+class _Window:
+    """The emotions that each track has shown lately, within one shot."""
+
+    def __init__(self, length_s: float) -> None:
+        self._length_s = length_s
+        self._shot = 0
+        self._frames: deque[tuple[float, dict[Hashable, str]]] = deque()
+        self._shown: defaultdict[Hashable, Counter[str]] = defaultdict(Counter)
+
+    def advance(self, time_s: float, shot: int, emotions: dict[Hashable, str]) -> dict[Hashable, str]:
+        """Add a frame, and return each track's vote."""
+        # After a cut the place may differ, and a person would count their own earlier track as someone else.
+        while self._frames and (shot != self._shot or time_s - self._frames[0][0] > self._length_s):
+            self._forget(self._frames.popleft()[1])
+        self._shot = shot
+        self._frames.append((time_s, emotions))
+        for track, emotion in emotions.items():
+            self._shown[track][emotion] += 1
+        return {track: usual_emotion(counts) for track, counts in self._shown.items()}
+
+    def _forget(self, emotions: dict[Hashable, str]) -> None:
+        for track, emotion in emotions.items():
+            self._shown[track][emotion] -= 1
+            if not self._shown[track].total():
+                del self._shown[track]
+
+
+class Average(Explainer):
+    Options = AverageOptions
+    options: AverageOptions
+    needs = ("shot",)
+
+    def new_memory(self) -> _Window:
+        return _Window(self.options.window_s)
+
+    def explain(self, analysis: Analysis, memory: _Window) -> None:
+        for result, shot in zip(analysis.results, analysis.batch.cues["shot"], strict=True):
+            emotions: dict[Hashable, str] = {person.id: person.emotion for person in result.people if person.emotion}
+            now = Poll(emotions, analysis.labels)
+            lately = Poll(
+                {} if result.time_s is None else memory.advance(result.time_s, shot, emotions), analysis.labels
+            )
+            window_s = None if result.time_s is None else self.options.window_s
+            for person in result.people:
+                frame, window = now.shares(without=person.id), lately.shares(without=person.id)
+                if frame or window:
+                    person.others = AverageEmotion(frame=frame, window=window, window_s=window_s)

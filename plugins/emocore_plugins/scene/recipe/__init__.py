@@ -1,0 +1,1 @@
+"""Makes the stored vocabulary of the scene tagger."""

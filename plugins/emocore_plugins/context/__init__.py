@@ -6,6 +6,8 @@ _COMPONENTS: list[tuple[str, Kind, str, str]] = [
     ("scene_embedding", "provider", "embeddings:Scenes", "SigLIP on the whole frame"),
     ("background_embedding", "provider", "embeddings:Backgrounds", "SigLIP on the frame with its people removed"),
     ("body_embedding", "provider", "embeddings:Crops", "SigLIP on each person's crop"),
+    ("context", "modality", "modalities:ContextModality", "The surroundings, with the people removed"),
+    ("body", "modality", "modalities:BodyModality", "The look of the person's crop"),
 ]
 
 

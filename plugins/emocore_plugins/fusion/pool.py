@@ -1,25 +1,65 @@
 """The `pool` fusion: each modality adds its weighted log-ratio to a prior."""
 
+import math
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat
 
 from emocore.labels import DIMENSIONS
-from emocore.plugin import Evidence, Fusion, Modality, Options, Readings, Verdict
+from emocore.plugin import Evidence, Fusion, Modality, Options, Readings, Resources, Verdict
+from emocore.scores import sigmoid, softmax
+from emocore_plugins.fusion.ratings import (
+    CATEGORY_COLUMNS,
+    COLUMNS,
+    DIMENSION_COLUMNS,
+    VALENCE,
+    clarities,
+    leanings,
+    led_valence,
+    mean_of,
+    tabulated,
+)
 
-_FLOOR = 1e-6
+EMOTION_COLUMN = COLUMNS  # among a modality's fitted weights, after those of the ratings
+_FLOOR = 1e-9
+_NO_OFFSETS = np.zeros(COLUMNS)
 
 
 class PoolOptions(Options):
     weights: dict[str, NonNegativeFloat] = Field(default={}, description="Overrides the weights of modalities.")
+    fitted: bool = Field(default=True, description="Use the weights fitted for the bundled modalities, not their own.")
     most_pull: float = Field(
         default=1.0, ge=0, description="Most that supporting modalities together may shift the leader's log-odds."
+    )
+    valence_lead: float = Field(
+        default=0.75, ge=0, le=1, description="How far a leader with a clear emotion draws the valence to its own."
     )
     least_score: float = Field(default=0.35, ge=0, le=1, description="Top score needed to name an emotion.")
     least_lift: float = Field(
         default=1.25, ge=0, description="With only supporting modalities, how many times its prior that score must be."
     )
+
+
+@dataclass(frozen=True)
+class _Trust:
+    standing: float  # the modality's own weight, or the user's; from 1 up it leads
+    on_emotions: float
+    on_ratings: np.ndarray
+    offsets: np.ndarray
+    nudge: float  # of the categories, by its scores on the emotions
+
+
+@dataclass(frozen=True)
+class _Voter:
+    """A modality whose labels are among the pipeline's."""
+
+    places: list[int]
+    prior: np.ndarray
+    standing: float
+    weight: float
 
 
 class Pool(Fusion):
@@ -28,71 +68,115 @@ class Pool(Fusion):
     Options = PoolOptions
     options: PoolOptions
 
+    def __init__(self, options: PoolOptions, resources: Resources, fitted: Mapping[str, np.ndarray] | None = None):
+        """`fitted` takes the place of the bundled weights."""
+        super().__init__(options, resources)
+        self._fitted = fitted or (resources.arrays("pool") if options.fitted else {})
+
     def fuse(
         self, people: Sequence[Readings], modalities: Mapping[str, Modality], labels: tuple[str, ...]
     ) -> list[Verdict]:
-        places = {
-            name: [labels.index(label) for label in modality.labels]
+        if not (people and modalities):
+            return [Verdict() for _ in people]
+        trusts = {name: self._trust(name, modality) for name, modality in modalities.items()}
+        voters = {
+            name: _Voter(
+                [labels.index(label) for label in modality.labels],
+                _equal_shares(len(modality.labels)) if modality.prior is None else modality.prior,
+                trusts[name].standing,
+                trusts[name].on_emotions,
+            )
             for name, modality in modalities.items()
             if set(modality.labels) <= set(labels)
         }
-        return [self._verdict(readings, modalities, places, labels) for readings in people]
+        ratings = self._ratings(people, modalities, trusts)
+        return [Verdict(**self._vote(one, voters, labels), **rated) for one, rated in zip(people, ratings, strict=True)]
 
-    def _verdict(
-        self,
-        readings: Readings,
-        modalities: Mapping[str, Modality],
-        places: Mapping[str, list[int]],
-        labels: tuple[str, ...],
-    ) -> Verdict:
-        present = {name: answer for name, answer in readings.items() if isinstance(answer, Evidence)}
-        trust = {name: self.options.weights.get(name, modalities[name].weight) for name in present}
-        weights = {name: trust[name] * answer.reliability for name, answer in present.items()}
-        categories = _mean({name: answer.categories for name, answer in present.items()}, weights)
-        means = {one: _mean({n: a.dimensions.get(one) for n, a in present.items()}, weights) for one in DIMENSIONS}
-        dimensions = {one: float(np.clip(mean, 1, 10)) for one, mean in means.items() if mean is not None}
-        votes = {n: a.scores for n, a in present.items() if n in places and a.scores is not None and weights[n] > 0}
+    def _trust(self, name: str, modality: Modality) -> _Trust:
+        standing = self.options.weights.get(name, modality.weight)
+        fitted = {} if modality.retrained else self._fitted
+        weights = fitted.get(f"{name}.weights")
+        if weights is None or name in self.options.weights:
+            weights = np.full(COLUMNS + 1, standing)
+        on_emotions = standing if standing >= 1 else float(weights[EMOTION_COLUMN])
+        nudge = fitted[f"{name}.nudge"].item() if standing and f"{name}.nudge" in fitted else 0.0
+        return _Trust(standing, on_emotions, weights[:COLUMNS], fitted.get(f"{name}.offsets", _NO_OFFSETS), nudge)
+
+    def _ratings(
+        self, people: Sequence[Readings], modalities: Mapping[str, Modality], trusts: Mapping[str, _Trust]
+    ) -> list[dict[str, Any]]:
+        """Each person's categories and dimensions."""
+        values, reliabilities = tabulated(people, list(trusts))
+        weights = reliabilities[..., None] * np.array([trust.on_ratings for trust in trusts.values()])
+        means = mean_of(values, weights, np.array([trust.offsets for trust in trusts.values()]))
+        for name, trust in trusts.items():
+            if trust.nudge:
+                means[:, CATEGORY_COLUMNS] += trust.nudge * leanings(people, name, modalities[name])
+        leaders = {name: modalities[name] for name, trust in trusts.items() if trust.standing >= 1}
+        clear = clarities(people, leaders, list(trusts))
+        means[:, VALENCE] = led_valence(means[:, VALENCE], values[..., VALENCE], clear, self.options.valence_lead)
+        return [
+            {
+                "categories": None if math.isnan(categories[0]) else categories,
+                "dimensions": {
+                    name: min(max(value, 1.0), 10.0)
+                    for name, value in zip(DIMENSIONS, ratings, strict=True)
+                    if not math.isnan(value)
+                },
+            }
+            for categories, ratings in zip(
+                sigmoid(means[:, CATEGORY_COLUMNS]), means[:, DIMENSION_COLUMNS].tolist(), strict=True
+            )
+        ]
+
+    def _vote(self, readings: Readings, voters: Mapping[str, _Voter], labels: tuple[str, ...]) -> dict[str, Any]:
+        """One person's scores over `labels`, with what they add up from."""
+        votes, weights = {}, {}
+        for name, voter in voters.items():
+            answer = readings.get(name)
+            if isinstance(answer, Evidence) and answer.scores is not None and voter.weight * answer.reliability > 0:
+                votes[name], weights[name] = answer.scores, voter.weight * answer.reliability
         if not votes:
-            return Verdict(categories=categories, dimensions=dimensions)
-
-        prior = np.full(len(labels), 1 / len(labels))
-        if complete := [name for name in votes if len(places[name]) == len(labels)]:
-            strongest = max(complete, key=trust.__getitem__)
-            prior[places[strongest]] = _prior_of(modalities[strongest])
-        pulls = {
-            name: _pull(scores, _prior_of(modalities[name]), weights[name], places[name], prior)
-            for name, scores in votes.items()
-        }
-        supporters = [name for name in votes if trust[name] < 1]
+            return {}
+        prior = _common_prior([voters[name] for name in votes], len(labels))
+        pulls = {name: _pull(scores, voters[name], weights[name], prior) for name, scores in votes.items()}
+        supporters = [name for name in votes if voters[name].standing < 1]
         led = len(supporters) < len(votes)
         if led and supporters and (spread := np.ptp(sum(pulls[name] for name in supporters))) > self.options.most_pull:
             for name in supporters:
                 pulls[name] *= self.options.most_pull / spread
                 weights[name] *= self.options.most_pull / spread
 
-        scores = prior * np.exp(sum(pulls.values()))
-        scores /= scores.sum()
+        scores = softmax(np.log(prior) + sum(pulls.values()))
         top = int(scores.argmax())
         clear = scores[top] >= self.options.least_score and (led or scores[top] >= self.options.least_lift * prior[top])
-        total = sum(weights[name] for name in votes)
-        shares = {name: float(weights[name] / total) for name in votes}
-        return Verdict(scores, labels[top] if clear else None, categories, dimensions, shares, prior, pulls)
+        total = sum(weights.values())
+        return {
+            "scores": scores,
+            "emotion": labels[top] if clear else None,
+            "weights": {name: float(weight / total) for name, weight in weights.items()},
+            "prior": prior,
+            "contributions": pulls,
+        }
 
 
-def _prior_of(modality: Modality) -> np.ndarray:
-    return np.full(len(modality.labels), 1 / len(modality.labels)) if modality.prior is None else modality.prior
+def _equal_shares(count: int) -> np.ndarray:
+    return np.full(count, 1 / count)
 
 
-def _pull(scores: np.ndarray, own_prior: np.ndarray, weight: float, places: list[int], prior: np.ndarray) -> np.ndarray:
+def _common_prior(voters: Sequence[_Voter], labels: int) -> np.ndarray:
+    """That of the voter of highest standing among those who know every label."""
+    prior = _equal_shares(labels)
+    if complete := [voter for voter in voters if len(voter.places) == labels]:
+        strongest = max(complete, key=lambda voter: voter.standing)
+        prior[strongest.places] = np.maximum(strongest.prior, _FLOOR)
+    return prior
+
+
+def _pull(scores: np.ndarray, voter: _Voter, weight: float, prior: np.ndarray) -> np.ndarray:
     """Weighted log-ratios over all labels. A modality that knows only some leaves their total share as it was."""
-    ratios = weight * np.log(np.maximum(scores, _FLOOR) / np.maximum(own_prior, _FLOOR))
-    pull = np.zeros(len(prior))
-    pull[places] = ratios - np.log(prior[places] @ np.exp(ratios) / prior[places].sum())
+    ratios = weight * np.log(np.maximum(scores, _FLOOR) / np.maximum(voter.prior, _FLOOR))
+    ratios -= ratios.max()  # so that no weight is large enough to overflow
+    shares, pull = prior[voter.places], np.zeros(len(prior))
+    pull[voter.places] = ratios - math.log(shares @ np.exp(ratios) / shares.sum())
     return pull
-
-
-def _mean(values: Mapping[str, np.ndarray | float | None], weights: Mapping[str, float]) -> np.ndarray | None:
-    known = {name: value for name, value in values.items() if value is not None and weights[name] > 0}
-    if not known:
-        return None
-    return np.asarray(sum(weights[name] * value for name, value in known.items()) / sum(weights[n] for n in known))

@@ -1,0 +1,1 @@
+"""Fits the `context` and `body` heads: `python -m emocore_plugins.context.recipe DATA`."""

@@ -5,13 +5,19 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import click
 import numpy as np
 import pandas as pd
 from PIL import Image
+from platformdirs import user_cache_path
 from tqdm import tqdm
 
 from emocore.plugin import Batch, Figure, Frame, Network, NetworkSpec, Resources, Row
 from emocore_plugins.context.embeddings import BackgroundOptions, Backgrounds, CropOptions, Crops
+
+cache_option = click.option(
+    "--cache", type=click.Path(path_type=Path), default=user_cache_path("emocore-recipes"), help="Keeps slow results."
+)
 
 
 def read_people(data: Path, split: str) -> pd.DataFrame:
@@ -30,8 +36,8 @@ def frames_of(data: Path, people: pd.DataFrame) -> Iterator[Frame]:
 class _CachingResources(Resources):
     """Keeps a network's answers on disk, by their input, so a change to the cropping never meets a stale answer."""
 
-    def __init__(self, cache: Path, threads: int | None) -> None:
-        super().__init__(threads=threads)
+    def __init__(self, cache: Path) -> None:
+        super().__init__()
         self._cache = cache
 
     def network(self, spec: NetworkSpec) -> Network:
@@ -49,8 +55,8 @@ class _CachingResources(Resources):
 
 
 class CachedEmbeddings:
-    def __init__(self, cache: Path, threads: int | None = None) -> None:
-        resources = _CachingResources(cache, threads)
+    def __init__(self, cache: Path) -> None:
+        resources = _CachingResources(cache)
         self._providers = (Backgrounds(BackgroundOptions(), resources), Crops(CropOptions(), resources))
 
     def cues(self, frame: Frame) -> dict[str, list[Any]]:

@@ -1,0 +1,30 @@
+"""The `context` and `body` modalities."""
+
+from emocore.plugin import Absent, Batch, Evidence, Modality, Options, Resources
+from emocore_plugins.context.head import Head
+
+
+class _EmbeddingModality(Modality):
+    model: str  # its name in the registry
+    weight = 0.5
+
+    def __init__(self, options: Options, resources: Resources) -> None:
+        super().__init__(options, resources)
+        self._head = Head(resources.arrays(self.model))
+        self.prior = self._head.prior
+
+    def predict(self, batch: Batch) -> list[Evidence | Absent]:
+        embeddings = batch.cues[self.needs[0]]
+        distinct = {id(one): one for one in embeddings}  # many rows share one array
+        answers = {key: one if isinstance(one, Absent) else self._head.read(one) for key, one in distinct.items()}
+        return [answers[id(one)] for one in embeddings]
+
+
+class ContextModality(_EmbeddingModality):
+    model = "context"
+    needs = ("background_embedding",)
+
+
+class BodyModality(_EmbeddingModality):
+    model = "body"
+    needs = ("body_embedding",)

@@ -1,0 +1,37 @@
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from emocore.labels import DIMENSIONS, EMOTIONS
+from emocore.plugin import Absent, Evidence
+from emocore.scores import sigmoid, softmax
+from emocore.training.emotic import EmoticLabels
+from emocore_plugins.fusion.ratings import DIMENSION_COLUMNS
+from emocore_plugins.fusion.recipe.fitting import fit_weights
+
+PEOPLE = 300
+
+
+def test_the_recipe_trusts_the_informed_modality_and_removes_its_bias():
+    rng = np.random.default_rng(0)
+
+    def beliefs():
+        logits = 2 * rng.normal(size=(PEOPLE, 36))
+        return softmax(logits[:, :7]), sigmoid(logits[:, 7:33]), 5.5 + logits[:, 33:] / 2
+
+    def answers(scores, categories, ratings):
+        dimensions = [dict(zip(DIMENSIONS, row, strict=True)) for row in ratings]
+        return list(map(Evidence, scores, categories, dimensions))
+
+    scores, categories, ratings = beliefs()
+    labels = EmoticLabels(1.0 * (rng.random(categories.shape) < categories), rng.multinomial(1, scores), ratings)
+    informed, guessing = answers(scores, categories, ratings - 1), answers(*beliefs())
+    guessing[::5] = [Absent("no")] * (PEOPLE // 5)
+    people = [{"informed": one, "guessing": other} for one, other in zip(informed, guessing, strict=True)]
+    either = SimpleNamespace(weight=0.5, prior=np.full(7, 1 / 7), labels=EMOTIONS)
+
+    fitted = fit_weights(people, labels, {"informed": either, "guessing": either})
+
+    assert (fitted["informed.weights"] > 4 * fitted["guessing.weights"]).all() and fitted["informed.weights"][-1] < 1
+    assert fitted["informed.offsets"][DIMENSION_COLUMNS] == pytest.approx([1, 1, 1])

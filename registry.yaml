@@ -123,7 +123,7 @@ models:
     summary: Linear head on SigLIP's embedding of the scene, with the people's boxes filled in
     source: {bundled: emocore_plugins.context/weights}
     files:
-      context.safetensors: e7d27356011dd30f006024f3adcae157b5810abd34cce8d279837a25f499491c
+      context.safetensors: 7c5cc3d22fb56c8349076fbaa7663b75cba7f2c488bc71464c4dfcfa2d1ea5db
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
     training_data: 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014), and text prompts
@@ -135,7 +135,7 @@ models:
     summary: Linear head on SigLIP's embedding of a person's crop
     source: {bundled: emocore_plugins.context/weights}
     files:
-      body.safetensors: 0a441c385b7501e11f07f43dfe7fddc6a555960c2b133c15df40ff17192eb7b3
+      body.safetensors: 952c89b2fc50ef424842d5170fa91b2dcaefdb477081cccb1736a9e79aa93574
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
     training_data: 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014), and text prompts
@@ -147,13 +147,37 @@ models:
     summary: How much `pool` trusts face, posture, context and body, for each target
     source: {bundled: emocore_plugins.fusion/weights}
     files:
-      pool.safetensors: 89a390645699dff7e61b398edca4212132d5d0503a4a6b18a5989871fbbb5ea5
+      pool.safetensors: 1122f3d4a5ccec254a484574a37c0dd0fb7009e1e8b654622a4f40c73cdf5f40
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
     training_data: held-out readings of 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
     labels: EMOTIC's 26 categories; valence, arousal and dominance; the 7 basic emotions
     preprocessing: the modalities' evidence
     recipe: python -m emocore_plugins.fusion.recipe DATA
+
+  scene-vocabulary:
+    summary: Places, attributes and adjective-noun pairs, with the SigLIP embeddings of their prompts
+    source: {bundled: emocore_plugins.scene/weights}
+    files:
+      vocabulary.safetensors: 1de99761db612fec582a9afb4dda112f4472254314bb4f22b909db4952d32758
+    licence: research use only, as the pictures that level its terms are
+    commercial_use: false
+    training_data: model-written terms and sentiments; the mean embedding of OASIS (Kurdi, Lozano and Banaji 2017), without labels
+    labels: places, indoor or outdoor, attributes, adjective-noun pairs
+    preprocessing: the SigLIP embedding of the whole picture
+    recipe: python -m emocore_plugins.scene.recipe DATA
+
+  group-network:
+    summary: Bayesian network from scene tags and the faces' vote to a group's mood
+    source: {bundled: emocore_plugins.group/weights}
+    files:
+      network.safetensors: a81c43c5988f0d31e1130588a522ad0f43f2b263143f3e585f6dcf4b3ce79392
+    licence: research use only, as its training images are
+    commercial_use: false
+    training_data: OASIS (Kurdi, Lozano and Banaji 2017), smoothed towards model-written leanings of the tags
+    labels: positive, neutral, negative
+    preprocessing: the tags nearest to the SigLIP embedding of the whole picture; the label of the mean face
+    recipe: python -m emocore_plugins.group.recipe DATA
 
   anomaly:
     summary: The conflict between modalities above which a person is flagged
@@ -170,17 +194,17 @@ presets:
   default:
     summary: Face, posture, gait, context and body, with the scene, the group and explanations
     modalities: [face, posture, gait, context, body]
-    explainers: [average, anomaly, explanation]
+    explainers: [scene, group, average, anomaly, explanation]
 
   fast:
     summary: Faces only, with no large model
     modalities: [face]
-    explainers: [average, anomaly, explanation]
+    explainers: [group, average, explanation]
 
   accurate:
     summary: The default, looking closer and more often
     modalities: [face, posture, gait, context, body]
-    explainers: [average, anomaly, explanation]
+    explainers: [scene, group, average, anomaly, explanation]
     options:
       faces: {tile: 192, most_zoom: 24, detect_every_s: 0.2}
       bodies: {size: 768, soonest_s: 0.1, latest_s: 0.5}
@@ -189,7 +213,7 @@ presets:
   permissive:
     summary: Only models whose weights and training data allow commercial use; far less accurate
     modalities: [face_geometry]
-    explainers: [average, anomaly, explanation]
+    explainers: [group, average, explanation]
     options:
       pool: {fitted: false}
       group: {modality: face_geometry, method: faces}

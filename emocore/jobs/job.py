@@ -86,7 +86,8 @@ class Job:
 
     def _prepare(self, pipeline: Pipeline, stack: ExitStack) -> tuple[Remainder, Destination]:
         plan, assembly = self._plan, pipeline.assembly
-        layout = Layout(assembly.labels, {name: modality.labels for name, modality in assembly.modalities.items()})
+        own_labels = {name: modality.labels for name, modality in assembly.modalities.items()}
+        layout = Layout(assembly.labels, own_labels, assembly.values)
         left = Remainder(list(plan.inputs))
         if plan.file is None:
             return left, self._stream(layout, stack)

@@ -125,7 +125,8 @@ class Table:
                 "box": ",".join(f"{side:.0f}" for side in person.box),
                 "cues": ", ".join([f"{name} {vote.emotion}" for name, vote in votes if vote.emotion][:2]),
             }
-        return self._row(cells) + (self._note(_absences(person)) if person and result.time_s is None else "")
+        notes = [_values(person), _absences(person) if result.time_s is None else ""] if person else []
+        return self._row(cells) + "".join(map(self._note, notes))
 
     def _row(self, cells: Mapping[str, str]) -> str:
         texts = (padded(printable(cells.get(name, "")), width) for name, width in self._widths.items())
@@ -137,6 +138,10 @@ class Table:
 
 def _state(person: Person | None) -> str:
     return _NOBODY if person is None else person.emotion or _UNCLEAR
+
+
+def _values(person: Person) -> str:
+    return ", ".join(f"{name} {value:.2f}" for name, value in (person.values or {}).items())
 
 
 def _absences(person: Person) -> str:

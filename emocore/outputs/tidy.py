@@ -59,6 +59,7 @@ class Layout:
 
     labels: tuple[str, ...]
     modalities: Mapping[str, tuple[str, ...]]  # each one's labels
+    values: tuple[str, ...] = ()  # a trained model's ratings and tags
 
     @classmethod
     def of_header(cls, names: Sequence[str]) -> "Layout":
@@ -66,17 +67,21 @@ class Layout:
             return tuple(name.removeprefix(prefix) for name in names if name.startswith(prefix))
 
         stems = [name.removesuffix("_absent") for name in names if name.endswith("_absent")]
-        return cls(after("score_"), {stem: after(f"{stem}_score_") for stem in stems if f"{stem}_weight" in names})
+        modalities = {stem: after(f"{stem}_score_") for stem in stems if f"{stem}_weight" in names}
+        return cls(after("score_"), modalities, after("value_"))
 
     @classmethod
     def of_records(cls, records: Iterable[Record]) -> "Layout":
         labels: dict[str, float] = {}
+        values: dict[str, float] = {}
         modalities: dict[str, dict[str, float]] = {}
         for person in (person for record in records if isinstance(record, Result) for person in record.people):
             labels.update(person.scores or {})
+            values.update(person.values or {})
             for name, reading in person.modalities.items():
                 modalities.setdefault(name, {}).update(reading.scores or {})
-        return cls(tuple(labels) or EMOTIONS, {name: tuple(scores) for name, scores in modalities.items()})
+        own_labels = {name: tuple(scores) for name, scores in modalities.items()}
+        return cls(tuple(labels) or EMOTIONS, own_labels, tuple(values))
 
     @cached_property
     def columns(self) -> dict[str, type]:
@@ -117,6 +122,7 @@ class Layout:
         return {
             **_plain(id=int, emotion=str),
             "scores": _numbers("score_", self.labels),
+            "values": _numbers("value_", self.values),
             **_numbers("", DIMENSIONS),
             "box": _numbers("", _CORNERS),
             "face_box": _numbers("face_", _CORNERS),

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import TypeVar
 
-from emocore.batch import Frame
+from emocore.batch import Batch, Frame
 from emocore.errors import InputError
 from emocore.media.frames import read_frames
 from emocore.media.inputs import Input
+from emocore.pipeline.session import Session
 
 T = TypeVar("T")
 _PIXELS_PER_FRAME = 1_000_000  # a batch of larger frames holds fewer
@@ -23,6 +24,7 @@ class Portion:
     stream: "Stream | None"
     frames: list[Frame] = field(default_factory=list)
     dropped: int | None = None  # live frames passed over before this one
+    perceived: Batch | InputError | None = None
 
 
 @dataclass(eq=False)
@@ -30,20 +32,39 @@ class Stream:
     """One reading of a video, camera or URL."""
 
     entry: Input
+    session: Session | None = None
     abandoned: bool = False  # set by the analysis, when the rest of it is of no use
 
 
 def portions(
-    inputs: Iterable[Input], fps: float | None, size: int, before_live: Callable[[], object]
+    inputs: Iterable[Input],
+    fps: float | None,
+    size: int,
+    before_live: Callable[[], object],
+    head_start: Callable[[Portion], None] | None,
 ) -> Generator[Portion | InputError, None, None]:
-    """In the order of the inputs. An input's error comes after its good frames."""
+    """In the order of the inputs. An input's error comes after its good frames.
+
+    `head_start` is called on each portion of a file, while the caller works on the one before.
+    """
     for is_live, entries in groupby(inputs, lambda entry: entry.address is not None):
         if is_live:
             before_live()
             for entry in entries:
                 yield from _live_portions(Stream(entry), fps)
         else:
-            yield from read_ahead(_file_portions(entries, fps, size))
+            decoded = read_ahead(_file_portions(entries, fps, size))
+            yield from read_ahead(_started(decoded, head_start)) if head_start else decoded
+
+
+def _started(
+    decoded: Generator[Portion | InputError, None, None], head_start: Callable[[Portion], None]
+) -> Generator[Portion | InputError, None, None]:
+    with closing(decoded):
+        for portion in decoded:
+            if isinstance(portion, Portion):
+                head_start(portion)
+            yield portion
 
 
 def _live_portions(stream: Stream, fps: float | None) -> Iterator[Portion | InputError]:

@@ -1,14 +1,14 @@
 """The Python entry point."""
 
 import os
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from numpy.typing import ArrayLike
 
-from emocore.batch import Frame
+from emocore.batch import Batch, Frame
 from emocore.catalog import Catalog
 from emocore.components import Analysis
 from emocore.errors import InputError, PluginError, UsageError
@@ -19,13 +19,15 @@ from emocore.media.inputs import RECONNECT_S, Input, find_inputs
 from emocore.models.store import ModelStore
 from emocore.pipeline.assembly import assemble
 from emocore.pipeline.carrying import carrying_ids
-from emocore.pipeline.feeding import Portion, portions
+from emocore.pipeline.feeding import Portion, Stream, portions
 from emocore.pipeline.session import Session
 from emocore.pipeline.settings import Settings, validated
 from emocore.results.record import Failure, Record, Result
 from emocore.runtime.device import CPU, TORCH_CPU
 from emocore.runtime.resources import Resources
 
+T = TypeVar("T", bound=Batch | Sequence[Frame])
+R = TypeVar("R")
 Named = str | os.PathLike[str]
 _CPU_BATCH, _GPU_BATCH = 8, 64
 
@@ -100,17 +102,17 @@ class Pipeline:
     def analyse(self, inputs: Iterable[Named | Input]) -> Generator[Analysis | InputError, None, None]:
         """`run`, batch by batch, with the pictures and cues behind the results."""
         size = self.settings.batch_size or (_CPU_BATCH if self.resources.device in (CPU, TORCH_CPU) else _GPU_BATCH)
-        stream, session = None, None
-        with closing(portions(find_inputs(inputs), self.settings.fps, size, self.load)) as supply:
+        head_start = self._perceive if self.resources.threads > 1 else None
+        with closing(portions(find_inputs(inputs), self.settings.fps, size, self.load, head_start)) as supply:
             for portion in supply:
                 if not isinstance(portion, Portion):
                     yield portion
                 elif portion.stream is None:
                     yield from self._analyse_photos(portion.frames)
                 elif not portion.stream.abandoned:
-                    if session is None or portion.stream is not stream:
-                        stream, session = portion.stream, self._session_for(portion.stream.entry)
-                    outcome = _attempt(session, portion.frames)
+                    session = self._session_of(portion.stream)
+                    batch = portion.perceived or _attempt(session.perceive, portion.frames)
+                    outcome = batch if isinstance(batch, InputError) else _attempt(session.interpret, batch)
                     if isinstance(outcome, InputError):
                         portion.stream.abandoned = True
                     elif portion.dropped is not None:
@@ -139,15 +141,21 @@ class Pipeline:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _session_for(self, entry: Input) -> Session:
-        if entry.resumed:
-            return Session(carrying_ids(self.assembly, entry.resumed), self.settings)
-        return self.session()
+    def _session_of(self, stream: Stream) -> Session:
+        if stream.session is None:
+            earlier = stream.entry.resumed
+            stream.session = Session(carrying_ids(self.assembly, earlier), self.settings) if earlier else self.session()
+        return stream.session
+
+    def _perceive(self, portion: Portion) -> None:
+        # Following people from frame to frame uses one core, so the next batch's cues overlap this one's reading.
+        if portion.stream and not portion.stream.abandoned:
+            portion.perceived = _attempt(self._session_of(portion.stream).perceive, portion.frames)
 
     def _analyse_photos(self, frames: Sequence[Frame]) -> Iterator[Analysis | InputError]:
-        outcome = _attempt(self.session(), frames)
+        outcome = _attempt(self.session().analyse, frames)
         if isinstance(outcome, InputError) and len(frames) > 1:
-            yield from (_attempt(self.session(), [frame]) for frame in frames)
+            yield from (_attempt(self.session().analyse, [frame]) for frame in frames)
         else:
             yield outcome
 
@@ -156,12 +164,13 @@ def records_of(outcome: Analysis | InputError) -> Sequence[Record]:
     return [Failure(source=outcome.source, error=str(outcome))] if isinstance(outcome, InputError) else outcome.results
 
 
-def _attempt(session: Session, frames: Sequence[Frame]) -> Analysis | InputError:
+def _attempt(step: Callable[[T], R], given: T) -> R | InputError:
     try:
-        return session.analyse(frames)
+        return step(given)
     except InputError as error:
         return error
     except PluginError as error:
+        frames = given.frames if isinstance(given, Batch) else given
         failure = InputError(frames[0].source, str(error))
         failure.__cause__ = error
         return failure

@@ -55,8 +55,14 @@ class Session:
 
     def analyse(self, frames: Sequence[Frame]) -> Analysis:
         """Analyse the stream's next frames, or some photos."""
+        return self.interpret(self.perceive(frames))
+
+    def perceive(self, frames: Sequence[Frame]) -> Batch:
+        """The first half of `analyse`. The halves share no state, so this one may run ahead in another thread."""
+        return self._with_cues(Batch([self._prepared(frame) for frame in frames]))
+
+    def interpret(self, batch: Batch) -> Analysis:
         assembly = self._assembly
-        batch = self._with_cues(Batch([self._prepared(frame) for frame in frames]))
         readings = self._readings(batch)
         with blamed_on(assembly.fusion_name):
             fused = assembly.fusion.fuse(readings, assembly.modalities, assembly.labels)

@@ -14,8 +14,7 @@ from emocore.geometry import pixel_slices
 
 @click.command()
 @data_argument
-@click.option("--threads", type=int)
-def main(data: Path, threads: int | None) -> None:
+def main(data: Path) -> None:
     """DATA holds coco/. A head is covered if each of its labelled eyes, ears and nose is."""
     listed = json.loads((data / "coco" / "person_keypoints.json").read_text())
     heads: dict[int, list[np.ndarray]] = {}
@@ -25,7 +24,7 @@ def main(data: Path, threads: int | None) -> None:
             heads.setdefault(person["image_id"], []).append(points[points[:, 2] == 2, :2])
     covered: dict[str, list[bool]] = {"head search": [], "found faces only": []}
     shares: dict[str, list[float]] = {name: [] for name in covered}
-    with Pipeline(["face"], explainers=[], threads=threads) as pipeline:
+    with Pipeline(["face"], explainers=[]) as pipeline:
         search = HeadSearch(pipeline.resources)
         for image in (image for image in listed["images"] if image["id"] in heads):
             batch = pipeline.inspect(data / "coco" / "images" / Path(image["file_name"]).name).batch

@@ -20,7 +20,7 @@ class Probe:
 
     picture: np.ndarray
     area: np.ndarray  # boolean, the size of the picture: where there is something to explain
-    label: str  # the modality's own answer
+    label: str  # the answer to explain
     score: Callable[[Sequence[np.ndarray]], np.ndarray]  # that label's score in each picture
 
 

@@ -8,13 +8,14 @@ from pydantic import Field
 
 from emocore.geometry import areas
 from emocore.plugin import Analysis, Explainer, Options, Pose, tick
+from emocore.results.base import Scores
 from emocore.results.reasons import Picture
 from emocore.results.record import Person
 from emocore_plugins.context.siglip import PictureEmbedder
 from emocore_plugins.explain.occlusion import Probe, occlusion_map
 from emocore_plugins.explain.painting import data_url, highlighted, skeleton_picture
 from emocore_plugins.explain.pas import landmarks, pas_image
-from emocore_plugins.explain.probes import CONTEXT_CUE, FACE_CUE, context_probe, face_probe
+from emocore_plugins.explain.probes import CONTEXT_CUE, FACE_CUE, context_probe, face_probe, leaning
 from emocore_plugins.explain.wording import the
 
 # Cells across, and a window's width in cells. A context window costs a pass of a far larger network.
@@ -60,30 +61,31 @@ class Pictures(Explainer):
 
     def _context_maps(self, analysis: Analysis, rows: list[int], person: Person) -> Iterator[Picture]:
         crowd = [analysis.batch.rows[row] for row in rows]
-        for name, label in _readers_of(CONTEXT_CUE, analysis, person):
+        for name, scores in _readers_of(CONTEXT_CUE, analysis, person):
+            label = leaning(analysis.modalities[name], scores)
             probe = context_probe(analysis.modalities[name], label, crowd, self._embedder)
             yield _map(name, probe, CONTEXT_GRID, crowd[0].frame.image.shape)
 
 
-def _readers_of(cue: str, analysis: Analysis, person: Person) -> Iterator[tuple[str, str]]:
-    """The name and answer of each modality that needs this cue and no other."""
+def _readers_of(cue: str, analysis: Analysis, person: Person) -> Iterator[tuple[str, Scores]]:
+    """The name and scores of each modality that needs this cue and no other."""
     for name, modality in analysis.modalities.items():
-        label = person.modalities[name].emotion
-        if label and tuple(modality.needs) == (cue,) and not modality.uses:
-            yield name, label
+        scores = person.modalities[name].scores
+        if scores and tuple(modality.needs) == (cue,) and not modality.uses:
+            yield name, scores
 
 
 def _face_maps(analysis: Analysis, row: int, person: Person) -> Iterator[Picture]:
     at = analysis.batch.rows[row]
-    for name, label in _readers_of(FACE_CUE, analysis, person):
+    for name, scores in _readers_of(FACE_CUE, analysis, person):
         if at.figure.face:
-            probe = face_probe(analysis.modalities[name], label, at.frame, at.figure.face)
+            probe = face_probe(analysis.modalities[name], max(scores, key=scores.__getitem__), at.frame, at.figure.face)
             yield _map(name, probe, FACE_GRID, probe.picture.shape)
 
 
 def _map(name: str, probe: Probe, grid: tuple[int, int], shape: tuple[int, ...]) -> Picture:
     heat = occlusion_map(probe, *grid)
-    caption = f"{'What' if heat.max() > _NO_EFFECT else 'No single region'} makes {the(name)} read {probe.label}"
+    caption = f"{'What' if heat.max() > _NO_EFFECT else 'No single region'} draws {the(name)} towards {probe.label}"
     return Picture(name=name, caption=caption, image=data_url(highlighted(probe.picture, heat), shape))
 
 

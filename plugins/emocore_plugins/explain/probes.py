@@ -1,6 +1,6 @@
 """Putting altered pictures to the face and context modalities, through their ordinary `predict`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -49,6 +49,15 @@ def context_probe(modality: Modality, label: str, crowd: Sequence[Row], embedder
     return Probe(squeezed(without(frame.image, boxes)), area, label, partial(_scores, modality, label, batch_of))
 
 
+def leaning(modality: Modality, scores: Mapping[str, float]) -> str:
+    """The label that gains most on its prior. A weak modality's top label is the prior's, whatever the picture."""
+    return max(scores, key=lambda label: scores[label] - _prior(modality, label))
+
+
+def _prior(modality: Modality, label: str) -> float:
+    return 1 / len(modality.labels) if modality.prior is None else modality.prior[modality.labels.index(label)]
+
+
 def _batch(frame: Frame, pictures: Sequence[np.ndarray], figure: Figure, cue: str, values: Sequence[object]) -> Batch:
     frames = [replace(frame, image=picture, boxes=None, cues={}) for picture in pictures]
     return Batch(frames, [Row(one, position, figure) for position, one in enumerate(frames)], {cue: values})
@@ -59,7 +68,7 @@ def _scores(
 ) -> np.ndarray:
     """A picture that can no longer be read gets the prior."""
     place = modality.labels.index(label)
-    prior = 1 / len(modality.labels) if modality.prior is None else modality.prior[place]
+    prior = _prior(modality, label)
     answers = modality.predict(batch_of(pictures))
     return np.array(
         [one.scores[place] if isinstance(one, Evidence) and one.scores is not None else prior for one in answers]

@@ -62,15 +62,18 @@ def figure(column: int, truth: EmoticLabels, guess: EmoticLabels) -> float:
 
 
 def cells(measure: Callable[[int, np.ndarray], float], people: pd.DataFrame, sign: str = "") -> Iterator[str]:
-    """`measure(column, rows)` for each figure, with its 95% interval over resampled photos."""
+    """`measure(column, rows)` for each figure, with half the width of its 95% interval over resampled photos.
+
+    The interval's own ends would mislead: repeated people and lost rare categories raise every draw's mAP.
+    """
     photos = list(people.groupby("file").indices.values())
     for column in range(len(_FIGURES)):
 
         def on(drawn: np.ndarray, column: int = column) -> float:
             return measure(column, np.concatenate([photos[at] for at in drawn]))
 
-        values = (on(np.arange(len(photos))), *bootstrap_interval(on, len(photos), _DRAWS))
-        yield "{} ({} to {})".format(*(f"{value:{sign}.{2 if column else 1}f}" for value in values))
+        (low, high), digits = bootstrap_interval(on, len(photos), _DRAWS), 2 if column else 1
+        yield f"{on(np.arange(len(photos))):{sign}.{digits}f} ± {(high - low) / 2:.{digits}f}"
 
 
 def blanked(frame: Frame, people: pd.DataFrame) -> Frame:

@@ -62,7 +62,7 @@ def test_a_hidden_face_still_gets_a_reading(pipeline, astronaut):
     assert person.face_box is None and person.categories and person.scores and person.dominance
 
 
-def test_a_video_hands_on_one_array_until_the_cut(pipeline, astronaut, no_people, write_video, tmp_path):
+def test_a_video_hands_on_one_array_for_a_person_across_batches(astronaut, no_people, write_video, tmp_path):
     clip = write_video(tmp_path / "clip.mp4", [astronaut[::2, ::2]] * 3 + [no_people[:256, :256]] * 2)
     with Pipeline(["body"], explainers=[], device="cpu", batch_size=2) as video:
         analyses = list(video.analyse([clip]))

@@ -89,7 +89,7 @@ def fit_head(examples: Examples, knowledge: Knowledge, guesses: tuple[str, ...] 
 
 def held_out_evidence(examples: Examples, knowledge: Knowledge, guesses: tuple[str, ...] = GUESSES) -> list[Evidence]:
     """Each person as read by a head that was fitted, penalties and all, without that person's photo."""
-    answers = {}
+    answers: dict[int, Evidence] = {}
     for known, unseen in folds(examples.photos):
         head = Head(fit_head(examples[known], knowledge, guesses))
         answers |= {row: head.read(examples.embeddings[row]) for row in unseen.tolist()}

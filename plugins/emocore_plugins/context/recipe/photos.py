@@ -29,8 +29,8 @@ def read_people(data: Path, split: str) -> pd.DataFrame:
 def frames_of(data: Path, people: pd.DataFrame) -> Iterator[Frame]:
     """Each photo with its people's boxes, in the table's order."""
     for file, shown in tqdm(people.groupby("file"), "Photos", disable=None, leave=False):
-        image = np.asarray(Image.open(data / "emotic" / file).convert("RGB"))
-        yield Frame(image, file, boxes=shown[["x1", "y1", "x2", "y2"]].to_numpy(np.float64))
+        image = np.asarray(Image.open(data / "emotic" / str(file)).convert("RGB"))
+        yield Frame(image, str(file), boxes=shown[["x1", "y1", "x2", "y2"]].to_numpy(np.float64))
 
 
 class _CachingResources(Resources):
@@ -61,6 +61,6 @@ class CachedEmbeddings:
 
     def cues(self, frame: Frame) -> dict[str, list[Any]]:
         """`background_embedding` and `body_embedding` for each of a photo's given boxes."""
-        boxes = [] if frame.boxes is None else frame.boxes
+        boxes = np.zeros((0, 4)) if frame.boxes is None else frame.boxes
         batch = Batch([frame], [Row(frame, 0, Figure(number, box)) for number, box in enumerate(boxes)], {"shot": [0]})
         return {cue: values for one in self._providers for cue, values in one.provide(batch, one.new_memory()).items()}

@@ -46,10 +46,10 @@ class Dataset:
     def tidied(self) -> "Dataset":
         """With one spelling for each label, the commonest: `Happy` and `happy ` are one class."""
         spellings = Counter(plain(label) for example in self.examples for label in example.labels or ())
-        usual = {spelling.casefold(): spelling for spelling, _ in reversed(spellings.most_common())}
+        usual = {folded(spelling): spelling for spelling, _ in reversed(spellings.most_common())}
         if self.multiple and _are_categories(usual):
             usual = {name.casefold(): name for name in CATEGORIES}
-        return self.relabelled({label: usual[plain(label).casefold()] for label in self._all_labels()})
+        return self.relabelled({label: usual[folded(label)] for label in self._all_labels()})
 
     def relabelled(self, names: Mapping[str, str]) -> "Dataset":
         """Labels that `names` lacks are dropped; an example that thereby loses its only one becomes unlabelled."""
@@ -103,11 +103,16 @@ def plain(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", valid).split())
 
 
+def folded(label: str) -> str:
+    """The same for two spellings of one label."""
+    return unicodedata.normalize("NFKC", plain(label)).casefold().rstrip(".")
+
+
 def split_named(name: str) -> str | None:
     return _SPLIT_NAMES.get(name.strip().casefold())
 
 
 def _are_categories(labels: Iterable[str]) -> bool:
     """Most of EMOTIC's and no other. A user's own few labels may happen to be among them."""
-    folded = {label.casefold() for label in labels}
-    return len(folded) > len(CATEGORIES) / 2 and folded <= {name.casefold() for name in CATEGORIES}
+    found = set(map(folded, labels))
+    return len(found) > len(CATEGORIES) / 2 and found <= {name.casefold() for name in CATEGORIES}

@@ -7,8 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from emocore.components import Component, Fusion, Modality, Readings
+from emocore.components import Fusion, Modality, Provider, Readings
 from emocore.training.space import LabelSpace
+
+Inputs = Mapping[str, Modality | Provider]
 
 
 @dataclass(frozen=True)
@@ -45,5 +47,5 @@ class TrainableFusion(Fusion):
         """
 
     @abstractmethod
-    def prepare(self, learned: Learned | None, components: Mapping[str, Component]) -> None:
+    def prepare(self, learned: Learned | None, inputs: Inputs) -> None:
         """Called once, before `fuse`, with what a user's model holds for it, and the run's modalities and providers."""

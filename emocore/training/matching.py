@@ -6,7 +6,7 @@ from collections import Counter
 from emocore.errors import UsageError
 from emocore.labels import CATEGORIES, GROUP_LABELS
 from emocore.pipeline.assembly import Assembly
-from emocore.training.examples import Dataset
+from emocore.training.examples import Dataset, folded
 from emocore.training.space import LabelSpace
 
 logger = logging.getLogger(__name__)
@@ -46,7 +46,7 @@ def matched(dataset: Dataset, assembly: Assembly) -> tuple[Dataset, LabelSpace]:
 
 def _names(labels: tuple[str, ...], known: tuple[str, ...]) -> dict[str, str]:
     def root(label: str) -> str:
-        return _OTHER_FORMS.get(label.casefold(), label.casefold())
+        return _OTHER_FORMS.get(folded(label), folded(label))
 
-    spelled = {root(label): label for label in known} | {label.casefold(): label for label in known}
-    return {label: name for label in labels if (name := spelled.get(label.casefold()) or spelled.get(root(label)))}
+    spelled = {root(label): label for label in known} | {folded(label): label for label in known}
+    return {label: name for label in labels if (name := spelled.get(folded(label)) or spelled.get(root(label)))}

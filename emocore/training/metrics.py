@@ -3,13 +3,15 @@
 from collections.abc import Callable
 
 import numpy as np
-from sklearn.metrics import average_precision_score
+from scipy.stats import rankdata
 
 
 def mean_average_precision(truth: np.ndarray, scores: np.ndarray) -> float:
-    """In percent, over the classes that occur in `truth`."""
+    """In percent, over the classes that occur in `truth`. scikit-learn's is the same, but too slow for a bootstrap."""
     occurs = truth.any(0)
-    return 100 * float(average_precision_score(truth[:, occurs], scores[:, occurs]))
+    shown, scores = truth[:, occurs] > 0, scores[:, occurs]
+    precisions = rankdata(np.where(shown, -scores, np.inf), "max", axis=0) / rankdata(-scores, "max", axis=0)
+    return 100 * float(precisions.mean(0, where=shown).mean())
 
 
 def calibration_error(truth: np.ndarray, scores: np.ndarray, bins: int = 15) -> float:

@@ -24,6 +24,7 @@ logger = logging.getLogger(__name__)
 LEAK = "subject, video or picture also in an earlier split"
 _LEAST_PER_CLASS = 2
 _MOST_NAMED = 5
+_TOLERATED_MISSES = 0.05
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,9 @@ def prepare(dataset: Dataset, pipeline: Pipeline, cache: Cache | None, seed: int
         return Part(dataset.only(chosen), [contents[one] for one in at], groups[at], rows, owners)
 
     train, val, space = part(TRAIN), part(VAL), training.space()
-    _check(train.dataset, space, _why_few(+left_out, pipeline))
+    _check(train.dataset, space, why := _why_few(+left_out, pipeline))
+    if left_out["nobody found"] > _TOLERATED_MISSES * len(observations):
+        logger.warning(why.strip())
     return Prepared(space, train, val if val.people else None, *_folds(train, space, seed), dict(+left_out))
 
 

@@ -3,10 +3,12 @@ import json
 import numpy as np
 import pytest
 from PIL import Image
+from sklearn.metrics import average_precision_score
 
 from emocore.errors import UsageError
 from emocore.training.evaluation import evaluate
 from emocore.training.figures import Outcomes, figures_of
+from emocore.training.metrics import mean_average_precision
 from emocore.training.space import LabelSpace, Scale
 from emocore.training.trainer import train
 from tests.training.toys import BLUE, GREEN, RED, TOY, picture
@@ -22,6 +24,12 @@ def test_figures_against_worked_values():
     assert {name: figures[name].value for name in expected} == pytest.approx(expected)
     assert (figures["accuracy"].baseline, figures["pace error"].baseline) == pytest.approx((3 / 4, 5 / 3))
     assert outcomes.answered.tolist() == [True] * 4 + [False]
+
+
+def test_mean_average_precision_is_scikit_learns_also_with_ties():
+    rng = np.random.default_rng(0)
+    truth, scores = rng.random((60, 5)) < 0.3, rng.integers(6, size=(60, 5)) / 5
+    assert mean_average_precision(truth, scores) == pytest.approx(100 * average_precision_score(truth, scores))
 
 
 def test_the_test_split_with_its_leaks_subgroups_and_ablation(tmp_path, save, manifest):

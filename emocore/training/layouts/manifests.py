@@ -87,7 +87,7 @@ def _file(row: TableRow) -> Path:
 
 def _labels(row: TableRow, column: str) -> tuple[str, ...] | None:
     cell = row.cells.get(column, "")
-    if cell and not _first(row, column):
+    if column not in row.cells or (cell and not _first(row, column)):
         return None
     if column in _LIST_COLUMNS:
         parts = [part.strip("'\" ") for part in re.split(r"[;|,]", cell.strip("[]"))]

@@ -5,13 +5,17 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from pgmpy.factors.discrete import DiscreteFactor, TabularCPD
-from pgmpy.inference import BeliefPropagationWithMessagePassing
-from pgmpy.models import DiscreteBayesianNetwork, FactorGraph
-from pgmpy.parameter_estimator import DiscreteBayesianEstimator
+from sklearn.metrics import mutual_info_score
 
 from emocore.scores import softmax
 from emocore_plugins.group.tables import NO_PARENT, NO_VOTE, Tables
+
+with warnings.catch_warnings(action="ignore", category=FutureWarning):  # pgmpy warns about its own imports
+    from pgmpy.estimators import TreeSearch
+    from pgmpy.factors.discrete import DiscreteFactor, TabularCPD
+    from pgmpy.inference import BeliefPropagationWithMessagePassing
+    from pgmpy.models import DiscreteBayesianNetwork, FactorGraph
+    from pgmpy.parameter_estimator import DiscreteBayesianEstimator
 
 LABEL, VOTE = "Label", "Vote"  # capitals sort before the tags, and pgmpy orders a table's parents by name
 _MOST_MESSAGES = 24  # pgmpy multiplies messages outside log space, and hundreds of them underflow
@@ -19,14 +23,11 @@ _MOST_MESSAGES = 24  # pgmpy multiplies messages outside log space, and hundreds
 
 def learn_parents(tags: Sequence[str], seen: np.ndarray, labels: np.ndarray, linked: int) -> np.ndarray:
     """A tree over the `linked` most varied tags, by their mutual information given the label."""
-    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # about pgmpy's own imports
-        from pgmpy.estimators import TreeSearch
-
     parents = np.full(len(tags), NO_PARENT)
     chosen = [tags[index] for index in np.argsort(-seen.var(0), kind="stable")[:linked]]
     if len(chosen) > 1:
         search = TreeSearch(_frame(tags, seen, labels)[[*chosen, LABEL]], root_node=chosen[0], n_jobs=1)
-        for parent, child in search.estimate("tan", class_node=LABEL, show_progress=False).edges():
+        for parent, child in search.estimate("tan", LABEL, _edge_weight, show_progress=False).edges():
             if parent != LABEL:
                 parents[tags.index(child)] = tags.index(parent)
     return parents
@@ -87,6 +88,11 @@ class _Factor(DiscreteFactor):  # type: ignore[misc]
     __hash__ = object.__hash__
     __eq__ = object.__eq__
     __ne__ = object.__ne__
+
+
+def _edge_weight(first: pd.Series, second: pd.Series) -> float:
+    # pgmpy takes a weight of 0 for no edge, and then drops every tag that the root cannot reach.
+    return mutual_info_score(first, second) + 1e-9
 
 
 def _frame(tags: Sequence[str], seen: np.ndarray, labels: np.ndarray) -> pd.DataFrame:

@@ -13,8 +13,8 @@ from emocore_plugins.group.tables import NO_VOTE, Tables
 
 Method = Literal["faces", "network", "average", "joined"]
 Inference = Callable[[Tables, np.ndarray, int, float], np.ndarray]
-_NEUTRAL = GROUP_LABELS.index("neutral")
-_CLEAR = 0.7  # score of the faces' vote
+_VALENCE = np.array([1, 0, -1])  # of each label
+_CLEAR = 0.3  # by how much the faces must be more positive than negative, or the reverse
 
 
 @dataclass(frozen=True)
@@ -33,22 +33,27 @@ class Setting:
         self.pulls = model.pulls(self.seen)
         self.scores = infer(model.tables, self.seen, NO_VOTE, model.tag_weight)
 
+    def averaged(self, faces: np.ndarray) -> Answer:
+        share = _restraint(faces, faces, self.scores)
+        return Answer("average", (faces + share * self.scores) / (1 + share), self.model.tag_weight)
+
     def joined(self, faces: np.ndarray) -> Answer:
-        weight = self.model.tag_weight * self._restraint(faces)
-        return Answer("joined", self._infer(self.model.tables, self.seen, vote_of(faces), weight), weight)
-
-    def _restraint(self, faces: np.ndarray) -> float:
-        """Against clear faces, the tags may take away only half of their label's lead over its opposite.
-
-        The tables come from photos in which faces and setting mostly agree, and would let ruins outvote a smile.
-        """
         tables, vote = self.model.tables, vote_of(faces)
-        if vote == _NEUTRAL or faces[vote] < _CLEAR:
-            return 1.0
-        sides = np.zeros(3)
-        sides[[vote, 2 - vote]] = 1, -1
-        lead, against = sides @ (np.log(tables.prior) + tables.log_vote(vote)), -sides @ self.pulls.sum(0)
-        return float(lead / 2 / against) if 0 < lead / 2 < against else 1.0
+        before_tags = np.log(tables.prior) + tables.log_vote(vote)
+        weight = self.model.tag_weight * _restraint(faces, before_tags, self.pulls.sum(0))
+        return Answer("joined", self._infer(tables, self.seen, vote, weight), weight)
+
+
+def _restraint(faces: np.ndarray, from_faces: np.ndarray, from_scene: np.ndarray) -> float:
+    """The share of the scene's term to add: it may take away only half of clear faces' lead over the opposite label.
+
+    The network learned from photos in which faces and setting mostly agree, and would let ruins outvote a smile.
+    """
+    if abs(valence := _VALENCE @ faces) < _CLEAR:
+        return 1.0
+    side = np.sign(valence) * _VALENCE
+    lead, against = side @ from_faces, -side @ from_scene
+    return float(lead / 2 / against) if 0 < lead / 2 < against else 1.0
 
 
 def answer(method: Method, faces: np.ndarray | None, setting: Setting | None) -> Answer | None:
@@ -59,9 +64,7 @@ def answer(method: Method, faces: np.ndarray | None, setting: Setting | None) ->
         return None
     if faces is None or method == "network":
         return Answer("network", setting.scores, setting.model.tag_weight)
-    if method == "average":
-        return Answer("average", (faces + setting.scores) / 2, setting.model.tag_weight)
-    return setting.joined(faces)
+    return setting.averaged(faces) if method == "average" else setting.joined(faces)
 
 
 def label_of(scores: np.ndarray, least_score: float) -> str | None:

@@ -57,7 +57,8 @@ class GroupExplainer(Explainer):
 
     def _group(self, faces: np.ndarray, setting: Setting | None, no_faces: str) -> Group:
         mean = mean_of(faces, self.options.weighting)
-        group = Group(faces=len(faces), face_scores=_named(mean), scene_scores=_named(setting and setting.scores))
+        scene = setting.scores if setting else None
+        group = Group(faces=len(faces), face_scores=_named(mean), scene_scores=_named(scene))
         if (given := answer(self.options.method, mean, setting)) is None:
             group.absent = "the scene was not read" if self.options.method == "network" else no_faces
             return group

@@ -92,7 +92,7 @@ class Describer:
         for index in sorted(np.flatnonzero(eligible), key=lambda index: -logits[index]):
             said = {word for pair in chosen for word in pair.split()}
             if len(chosen) < self._options.pairs and said.isdisjoint(names[index].split()):
-                chosen[names[index]] = index
+                chosen[names[index]] = int(index)
         return (
             {pair: float(scores[index]) for pair, index in chosen.items()},
             {pair: float(sentiments[index]) for pair, index in chosen.items()},

@@ -1,5 +1,6 @@
 """Writing an H.264 video whose frames keep their own times."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
 
@@ -30,7 +31,7 @@ class Film:
         self._stream.time_base = codec.time_base = Fraction(1, _TICKS)
         codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
         self._last_tick = -1
-        self._held: av.Packet | None = None  # its duration is known only from the next
+        self._held: av.Packet[av.VideoStream] | None = None  # its duration is known only from the next
         self._duration = _LONE_FRAME_TICKS
 
     def write(self, image: np.ndarray, time_s: float) -> None:
@@ -44,11 +45,11 @@ class Film:
         with self._container:
             self._mux([*self._stream.encode(), None])
 
-    def _mux(self, packets: list[av.Packet | None]) -> None:
+    def _mux(self, packets: "Sequence[av.Packet[av.VideoStream] | None]") -> None:
         for packet in packets:
             if self._held is not None:
                 if packet is not None:
-                    self._duration = packet.pts - self._held.pts
+                    self._duration = (packet.pts or 0) - (self._held.pts or 0)
                 self._held.duration = self._duration
                 self._container.mux(self._held)
             self._held = packet

@@ -40,7 +40,7 @@ class View:
     def finish(self, find_picture: PictureFinder | None = None) -> dict[str, Any]:
         self._end_video()
         side = side_for(len(self._photos))
-        for photo in self._photos if find_picture else ():
+        for photo in self._photos:
             photo["picture"] = find_picture and find_picture(photo["source"], photo["width"], photo["height"], side)
         palette = colours(["positive", "neutral", "negative"]) | colours(self._labels)
         return {

@@ -40,8 +40,9 @@ class Job:
         records = self.first
         while records:
             yield "".join(record.model_dump_json() + "\n" for record in records)
-            for record in records if view else ():
-                view.add(record)
+            if view:
+                for record in records:
+                    view.add(record)
             records = await self._in_turn(self._next)
         if view:
             shown = await self._in_turn(lambda: view.finish(lambda _, *sizes: thumbnail(self._path, *sizes)))

@@ -37,7 +37,7 @@ def sure(label, score=0.94, labels=EMOTIONS):
 def reader(fusion="pool"):
     """A function from modalities to the one person of a picture, through the real fusion and explainers."""
     plugins = [Announcement("mean", "fusion", f"{__name__}:Mean", 1)]
-    options = {"anomaly": {"threshold": 0.5}}
+    options = {"anomaly": {"threshold": 0.5}, "pool": {"fitted": False}}
     pipeline = Pipeline(
         ["face"], fusion=fusion, explainers=["anomaly", "explanation"], plugins=plugins, options=options
     )

@@ -13,7 +13,7 @@ def test_those_that_conflict_are_flagged_and_named(read):
     person = read(face=Fixed(sure("happy"), 1), context=Fixed([1 / 7] * 7), posture=Fixed(sure("sad")))
     assert (person.anomaly.flagged, person.anomaly.modalities) == (True, ["face", "posture"])
     assert person.anomaly.score == pytest.approx(1 - 7 * (2 * 0.94 * 0.01 + 5 * 0.01**2), abs=1e-4)
-    assert "the face and the posture disagree" in person.explanation
+    assert "the face and posture disagree" in person.explanation
 
 
 @pytest.mark.parametrize(

@@ -45,13 +45,19 @@ def test_each_modality_is_named_by_what_it_did(read):
     )
     assert person.explanation == (
         "Appears afraid (70%), mainly from the face (fear, weight 40%), helped by the hand gesture (fear, weight 20%), "
-        "held back by the posture (sad, weight 20%); the context (neutral, weight 20%) changes little."
+        "held back by the posture (sad, weight 20%); the context changes little."
     )
+
+
+def test_an_effect_too_small_to_show_is_not_told(read):
+    person = read(face=Fixed(sure("happy", 0.9999), 1), posture=Fixed(sure("sad", 0.6)))
+    assert person.explanation.startswith("Appears happy (100%), mainly from the face")
+    assert "held back" not in person.explanation
 
 
 def test_thin_evidence_is_called_thin(read):
     hidden = read(face=Fixed("face turned away", 1), posture=Fixed(sure("happy")))
-    assert hidden.explanation.endswith("the evidence is thin, as there is no reading of the face (face turned away).")
+    assert hidden.explanation.endswith("the evidence is thin, as nothing came from the face (face turned away).")
     torn = read(face=Fixed([0, 0, 0, 0.52, 0.48, 0, 0], 1))
     assert torn.reasons.thin == "sad is close behind (48%)"
     assert read(face=Fixed(sure("happy"), 1)).explanation == "Appears happy (94%), from the face alone."

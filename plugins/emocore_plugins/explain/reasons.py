@@ -55,7 +55,7 @@ def _missing_lead(analysis: Analysis, row: int, influences: Mapping[str, Influen
         return None
     answers = analysis.readings[row]
     missing = [f"{the(name)} ({one.reason})" for name in leaders if isinstance(one := answers[name], Absent)]
-    return f"there is no reading of {listed(missing)}" if missing else "only supporting cues were read"
+    return f"nothing came from {listed(missing)}" if missing else "only supporting cues were read"
 
 
 def _close_call(scores: np.ndarray, top: int, labels: tuple[str, ...]) -> str | None:

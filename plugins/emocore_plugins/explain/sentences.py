@@ -9,6 +9,7 @@ from emocore.results.situation import AverageEmotion, Group, Scene
 from emocore_plugins.explain.wording import adjective, listed, the
 
 _NOTICEABLE = 0.1  # in log-odds: about 2.5 points of a score near one half
+_VISIBLE = 0.005  # in a score that is shown in whole percent
 _MOST_FACTS, _MOST_PAIRS, _MOST_TAGS = 3, 2, 3
 
 
@@ -39,31 +40,40 @@ def _verdict(person: Person, reasons: Reasons) -> str:
         opening = f"No clear emotion: {reasons.label} leads ({score:.0%}{usual})"
     conflict = ""
     if person.anomaly and person.anomaly.flagged:
-        conflict = f"; {listed([the(name) for name in person.anomaly.modalities] or ['the cues'])} disagree"
+        conflict = f"; {the(*person.anomaly.modalities or ['cues'])} disagree"
     return opening + _drivers(person, reasons, score) + conflict + _thin(reasons.thin) + "."
 
 
 def _drivers(person: Person, reasons: Reasons, score: float) -> str:
-    """Sorts the modalities by what leaving each out does to the score."""
+    """Sorts the modalities by what leaving each out does to the score. Of no clear answer, that would say too much."""
     if len(reasons.modalities) < 2:
         return "".join(f", from {the(name)} alone" for name in reasons.modalities)
-    effects = {
-        name: math.inf if one.score_without is None else _log_odds(score) - _log_odds(one.score_without)
-        for name, one in reasons.modalities.items()
-    }
+    if person.emotion is None:
+        return f", from {the(*reasons.modalities)}"
+    effects = _effects(reasons, score)
     cited = {name: _cited(name, person.modalities[name], reasons.label, effects[name]) for name in effects}
     ranked = sorted(effects, key=lambda name: -abs(effects[name]))
     raising = [cited[name] for name in ranked if effects[name] >= _NOTICEABLE]
     lowering = [cited[name] for name in ranked if effects[name] <= -_NOTICEABLE]
-    idle = [cited[name] for name in ranked if abs(effects[name]) < _NOTICEABLE]
-    clauses = [f", mainly from {raising[0]}" if raising else ", though no single cue raises that score"]
+    idle = [name for name in ranked if abs(effects[name]) < _NOTICEABLE]
+    clauses = [f", mainly from {raising[0]}" if raising else ", on no cue in particular"]
     if raising[1:]:
         clauses.append(f", helped by {listed(raising[1:])}")
     if lowering:
         clauses.append(f", held back by {listed(lowering)}")
     if idle:
-        clauses.append(f"; {listed(idle)} {'change' if idle[1:] else 'changes'} little")
+        clauses.append(f"; {the(*idle)} {'change' if idle[1:] else 'changes'} little")
     return "".join(clauses)
+
+
+def _effects(reasons: Reasons, score: float) -> dict[str, float]:
+    """In log-odds. Near certainty a large effect may not show in the score, and then only the main one is told."""
+    without = {name: one.score_without or 0.0 for name, one in reasons.modalities.items()}
+    main = min(without, key=without.__getitem__)
+    return {
+        name: _log_odds(score) - _log_odds(other) if name == main or abs(score - other) >= _VISIBLE else 0.0
+        for name, other in without.items()
+    }
 
 
 def _cited(name: str, result: ModalityResult, label: str, effect: float) -> str:

@@ -13,8 +13,8 @@ def adjective(label: str) -> str:
     return _ADJECTIVES.get(label, f"'{label}'")
 
 
-def the(modality: str) -> str:
-    return "the " + modality.replace("_", " ").replace("-", " ")
+def the(*modalities: str) -> str:
+    return "the " + listed(modalities).replace("_", " ").replace("-", " ")
 
 
 def listed(words: Sequence[str]) -> str:

@@ -15,7 +15,7 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "modalities": ("--modalities", {"metavar": "A,B", "help": f"What to read; see `emocore plugins`.{_PRESETS_OWN}"}),
     "fusion": ("--fusion", {"metavar": "NAME", "help": "How to join the modalities.  [default: pool]"}),
     "model": ("--model", {"type": click.Path(path_type=Path), "metavar": "DIR", "help": "What `emocore train` wrote."}),
-    "preset": ("--preset", {"metavar": "NAME", "help": "fast, default or accurate."}),
+    "preset": ("--preset", {"metavar": "NAME", "help": "fast, default, accurate or permissive."}),
     "explainers": ("--explainers", {"metavar": "A,B", "help": f"What to add to results, or ''.{_PRESETS_OWN}"}),
     "providers": ("--providers", {"metavar": "A,B", "help": "Providers to use in place of the default ones."}),
     "face_crops": ("--face-crops", {"is_flag": True, "help": "Each image is one face, already cut out."}),

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BaseModel
 from sklearn.metrics import average_precision_score, confusion_matrix
 
-from emocore.training.metrics import bootstrap_interval, calibration_error, mean_average_precision
+from emocore.training.metrics import bootstrap, calibration_error, mean_average_precision
 from emocore.training.space import LabelSpace
 
 
@@ -56,14 +56,15 @@ class Outcomes:
         return Outcomes(self.space, self.truth, np.where(np.isnan(self.predicted), fill, self.predicted), self.groups)
 
     def interval(self, measure: Callable[[np.ndarray], float]) -> Figure:
-        """Of `measure(row_indices)`."""
+        """Of `measure(row_indices)`. Resampling inflates a mAP, so the draws are centred on the measured value."""
         order = np.argsort(self.groups, kind="stable")
         members = np.split(order, np.flatnonzero(np.diff(self.groups[order])) + 1)
         value = measure(order)
         if len(members) < 2:
             return Figure(value=value)
-        low, high = bootstrap_interval(lambda at: measure(np.concatenate([members[one] for one in at])), len(members))
-        return Figure(value=value, low=low, high=high)
+        draws = bootstrap(lambda at: measure(np.concatenate([members[one] for one in at])), len(members))
+        low, middle, high = np.nanpercentile(draws, (2.5, 50, 97.5))
+        return Figure(value=value, low=low + value - middle, high=high + value - middle)
 
 
 @dataclass(frozen=True)

@@ -21,8 +21,13 @@ def calibration_error(truth: np.ndarray, scores: np.ndarray, bins: int = 15) -> 
     return float(np.abs(gaps).sum() / len(truth))
 
 
+def bootstrap(figure: Callable[[np.ndarray], float], rows: int, draws: int = 200) -> list[float]:
+    """`figure(row_indices)` on resampled rows."""
+    rng = np.random.default_rng(0)
+    return [figure(rng.integers(rows, size=rows)) for _ in range(draws)]
+
+
 def bootstrap_interval(figure: Callable[[np.ndarray], float], rows: int, draws: int = 200) -> tuple[float, float]:
     """The 95% interval of `figure(row_indices)`."""
-    rng = np.random.default_rng(0)
-    low, high = np.nanpercentile([figure(rng.integers(rows, size=rows)) for _ in range(draws)], (2.5, 97.5))
+    low, high = np.nanpercentile(bootstrap(figure, rows, draws), (2.5, 97.5))
     return float(low), float(high)

@@ -109,7 +109,7 @@ def test_the_bundled_fusions_run_by_name(name, astronaut):
     assert person.categories["Happiness"] > 3 * person.categories["Sadness"]
     assert (person.valence > 5.5, person.values) == (True, None)
     attention = [one.details.get("attention", 0) for one in person.modalities.values()]
-    assert sum(attention) == pytest.approx(name == "adaptive", abs=1e-3)
+    assert sum(attention) == pytest.approx(1 if name == "adaptive" else 0, abs=1e-3)
 
 
 def test_a_bundled_fusion_refuses_inputs_that_it_was_not_trained_on(monkeypatch):

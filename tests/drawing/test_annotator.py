@@ -8,6 +8,7 @@ from PIL import Image
 from emocore.batch import Frame
 from emocore.drawing.annotator import Annotator
 from emocore.drawing.film import Film
+from emocore.drawing.heads import HeadSearch
 from emocore.errors import UsageError
 
 
@@ -100,3 +101,10 @@ def test_blurring_covers_a_head_whose_face_was_not_found(tmp_path, face_pipeline
     with Annotator(tmp_path, blur_faces=True) as annotator:
         annotator.add(analysis)
     assert detail(np.asarray(Image.open(tmp_path / "a.png"))[head]) < 0.1 * detail(photo[head])
+
+
+def test_in_video_a_head_stays_covered_for_a_moment_after_it_is_lost(face_pipeline, astronaut, no_people):
+    search, empty = HeadSearch(face_pipeline.resources), cv2.resize(no_people, (256, 256))
+    shown = {0.0: astronaut[:256, 100:356], 0.2: empty, 0.7: empty}
+    counts = [len(search.heads(Frame(image, "clip", at, time_s))) for at, (time_s, image) in enumerate(shown.items())]
+    assert counts[0] == counts[1] > counts[2] == 0

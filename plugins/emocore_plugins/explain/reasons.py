@@ -43,7 +43,8 @@ def _reasons(analysis: Analysis, row: int, without: Mapping[str, Verdict]) -> Re
         for name, other in without.items()
         if verdict.weights.get(name) or other.scores is None or np.abs(other.scores - verdict.scores).max() > 1e-6
     }
-    prior = None if verdict.prior is None else named(labels, verdict.prior)
+    # Unrounded, because the log of a rare label's share needs its small digits.
+    prior = None if verdict.prior is None else dict(zip(labels, verdict.prior.tolist(), strict=True))
     thin = _missing_lead(analysis, row, influences) or _close_call(verdict.scores, top, labels)
     return Reasons(label=labels[top], prior=prior, modalities=influences, thin=thin)
 

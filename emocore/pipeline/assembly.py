@@ -127,7 +127,7 @@ class _Builder:
         component = self._catalog.load(name, kind)
         if not (isinstance(component, type) and issubclass(component, _INTERFACES[kind])):
             raise PluginError(f"Plugin '{name}' must be a subclass of emocore.plugin.{_INTERFACES[kind].__name__}.")
-        options = validated(component.Options, self._options.get(name, {}), name)  # type: ignore[attr-defined]
+        options = validated(component.Options, self._options.get(name, {}), name)
         resources = copy(self._resources)  # it shares the networks and threads
         resources.store, resources.digests = self._store, _OwnDigests(self._resources.digests)
         with blamed_on(name):

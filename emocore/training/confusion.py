@@ -22,7 +22,7 @@ def confusion_picture(classes: Sequence[str], counts: Sequence[Sequence[int]]) -
     names = [name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…" for name in classes]
     margin = max(map(width, [*names, "Top score"])) + 2 * _GAP
     side = margin + _CELL * len(names) + _GAP
-    canvas = np.full((side, side, 3), _PAPER, np.uint8)
+    canvas: np.ndarray = np.full((side, side, 3), _PAPER, np.uint8)
     middles = [margin + _CELL * at + _CELL // 2 for at in range(len(names))]
     # The columns' names are written on the picture while it lies on its side.
     canvas = cv2.rotate(canvas, cv2.ROTATE_90_CLOCKWISE)

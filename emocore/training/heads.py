@@ -29,7 +29,8 @@ def features_of(name: str, answer: Evidence) -> np.ndarray | None:
 def with_outputs(answer: Evidence, space: LabelSpace, outputs: np.ndarray) -> Evidence:
     """A head replaces what it was trained for, and leaves the rest."""
     fields = space.fields(space.targets_of(outputs))
-    return replace(answer, **fields | {"dimensions": {**answer.dimensions, **fields["dimensions"]}})
+    fields["dimensions"] = {**answer.dimensions, **fields["dimensions"]}
+    return replace(answer, **fields)
 
 
 class Retrained(Modality):
@@ -72,9 +73,10 @@ class WithValues(Fusion):
         return [self._completed(verdict, readings, modalities) for verdict, readings in verdicts]
 
     def _completed(self, verdict: Verdict, readings: Readings, modalities: Mapping[str, Modality]) -> Verdict:
-        voters = {n: one for n, one in readings.items() if isinstance(one, Evidence) and one.values and one.reliability}
+        heads = {name: one for name, one in readings.items() if modalities[name].retrained}
+        voters = {name: one for name, one in heads.items() if isinstance(one, Evidence) and one.reliability}
         values = verdict.values
-        if voters and not values:
+        if voters and self._space.values and not values:
             weights = [modalities[name].weight * one.reliability for name, one in voters.items()]
             table = [[one.values[name] for name in self._space.values] for one in voters.values()]
             values = dict(zip(self._space.values, np.average(table, 0, weights).tolist(), strict=True))

@@ -60,7 +60,7 @@ def train(
     dataset = data.tidied() if isinstance(data, Dataset) else read_dataset(data)
     store = None if cache is False else Cache(None if cache is True else cache)
     with ExitStack() as stack:
-        chosen = settings | {"explainers": []}
+        chosen: dict[str, Any] = settings | {"explainers": []}
         pipeline = stack.enter_context(Pipeline(modalities, plugins=plugins, progress=progress, **chosen))
         joiner = _fusion(pipeline, fusion)
         prepared = prepare(dataset, pipeline, store, seed, progress)

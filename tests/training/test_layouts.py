@@ -14,6 +14,7 @@ def test_class_names_are_kept_as_typed_and_spellings_merge(tmp_path, save):
     decomposed = unicodedata.normalize("NFD", "Überrascht")
     for name in ["train/Very happy/1", "train/Very happy/2", "test/very  happy /3", f"train/{decomposed}/4"]:
         save(f"data/{name}.png", picture(RED))
+    save("data/unsorted/6.png", picture(RED))
     save("data/__MACOSX/train/5.png", picture(RED))
     (tmp_path / "data/train/Very happy/Thumbs.db").write_text("x")
     dataset = read_dataset(tmp_path / "data")

@@ -1,7 +1,7 @@
 """Reading labelled data in the layouts that people have it in."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from emocore.errors import UsageError
@@ -23,6 +23,7 @@ def read_dataset(
     if not path.exists():
         raise UsageError(f"There is no {path}. Name a folder with a folder per class, or a manifest.")
     header = "" if path.is_dir() else first_line(path)
+    reader: Callable[[Path], Dataset]
     if path.is_dir():
         reader = read_folders
     elif path.suffix.lower() == ".mat":

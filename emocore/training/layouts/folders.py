@@ -14,8 +14,11 @@ _LEAST_SUBJECTS = 3
 
 def read_folders(root: Path) -> Dataset:
     folders = _subfolders(root)
-    if folders and all(split_named(folder.name) for folder in folders):
-        examples = [replace(one, split=split_named(folder.name)) for folder in folders for one in _classes(folder)]
+    splits = [folder for folder in folders if split_named(folder.name) and _subfolders(folder)]
+    if splits:
+        for other in [folder for folder in folders if folder not in splits and _media(folder)]:
+            logger.warning("%s is not a train, val or test folder with classes in it, so it is left out", other)
+        examples = [replace(one, split=split_named(folder.name)) for folder in splits for one in _classes(folder)]
     elif len(folders) == 1 and len(_subfolders(folders[0])) > 1 and not _loose(folders[0]):  # as unpacking leaves it
         return read_folders(folders[0])
     else:

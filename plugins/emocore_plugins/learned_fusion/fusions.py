@@ -32,7 +32,7 @@ class _Joint(Modality):
     weight = 1.0
 
     def predict(self, batch: Batch) -> list[Evidence | Absent]:
-        raise NotImplementedError("its evidence comes from the fusion")
+        return [Absent("its evidence comes from the fusion")] * len(batch.rows)
 
 
 class _LearnedFusion(TrainableFusion):

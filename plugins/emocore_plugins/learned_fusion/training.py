@@ -82,7 +82,8 @@ def _front_end(
     people: Sequence[Readings], modalities: Mapping[str, Modality], space: LabelSpace, components: int
 ) -> dict[str, np.ndarray]:
     """Each modality's usual outputs, and the projection that whitens its features."""
-    arrays, usual = {}, []
+    arrays: dict[str, np.ndarray] = {}
+    usual = []
     for at, (name, modality) in enumerate(modalities.items()):
         found = evidence_of(people, name)
         usual.append(np.ma.masked_invalid(outputs_of(found, modality, space)).mean(0).filled(np.nan))

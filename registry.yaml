@@ -155,6 +155,30 @@ models:
     preprocessing: the modalities' evidence
     recipe: python -m emocore_plugins.fusion.recipe DATA
 
+  adaptive:
+    summary: Five small networks that weigh face, posture, context and body for each person, after MCAER-Net
+    source: {bundled: emocore_plugins.learned_fusion/weights}
+    files:
+      adaptive.safetensors: 730081e0411673c3f1363f05cf0e27905df5775906a9190fd703b66fd95a197c
+    licence: non-commercial research and education, as EMOTIC is
+    commercial_use: false
+    training_data: held-out readings of 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
+    labels: EMOTIC's 26 categories; valence, arousal and dominance
+    preprocessing: each modality's own answers and 16 principal components of its features
+    recipe: python -m emocore_plugins.learned_fusion.recipe DATA
+
+  concat:
+    summary: Five small networks on the concatenated face, posture, context and body, after EMERSK
+    source: {bundled: emocore_plugins.learned_fusion/weights}
+    files:
+      concat.safetensors: d5f4d6d1f801dc11823d0d567c16b61844d3819757d37c3b478c84916cbb91e5
+    licence: non-commercial research and education, as EMOTIC is
+    commercial_use: false
+    training_data: held-out readings of 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
+    labels: EMOTIC's 26 categories; valence, arousal and dominance
+    preprocessing: each modality's own answers and 16 principal components of its features
+    recipe: python -m emocore_plugins.learned_fusion.recipe DATA
+
   scene-vocabulary:
     summary: Places, attributes and adjective-noun pairs, with the SigLIP embeddings of their prompts
     source: {bundled: emocore_plugins.scene/weights}
@@ -183,7 +207,7 @@ models:
     summary: The conflict between modalities above which a person is flagged
     source: {bundled: emocore_plugins.anomaly/weights}
     files:
-      anomaly.safetensors: 0144ab6444458ffe080f8c68af9a76f4c311fd3c63a471f2231177458b8090a5
+      anomaly.safetensors: ec6ac8f9a9b495ffc197ddacf7c6ccc42f9287632c02f6c57ed1dd2daf80adb1
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
     training_data: readings of the validation people, with a readable face, of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)

@@ -66,11 +66,17 @@ def main(data: Path, preset: str) -> None:
     print_table(
         ["What", "All photos", "Every second photo (not used to choose thresholds)"],
         [
-            ["WIDER faces, 32 px or more, IoU 0.3", *(recall_and_precision(one, 32, 0.3) for one in (faces, faces[1::2]))],
-            ["COCO people, 64 px or more, IoU 0.5", *(recall_and_precision(one, 64, 0.5) for one in (people, people[1::2]))],
+            [
+                "WIDER faces, 32 px or more, IoU 0.3",
+                *(recall_and_precision(one, 32, 0.3) for one in (faces, faces[1::2])),
+            ],
+            [
+                "COCO people, 64 px or more, IoU 0.5",
+                *(recall_and_precision(one, 64, 0.5) for one in (people, people[1::2])),
+            ],
             ["COCO photos without people in which one is found", f"{sum(empty)} of {len(empty)}", ""],
         ],
-    )  # fmt: skip
+    )
 
 
 if __name__ == "__main__":

@@ -7,7 +7,6 @@ from pathlib import Path
 import click
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from benchmarks.command import data_argument, print_table
 from emocore import Pipeline
@@ -46,18 +45,10 @@ class Predictions(EmoticLabels):
         return cls(categories, emotions, dimensions)
 
 
-def quick_map(truth: np.ndarray, scores: np.ndarray) -> float:
-    """Equals `mean_average_precision`, which would take minutes over all the bootstrap's draws."""
-    occurs = truth.any(0)
-    shown, scores = truth[:, occurs] > 0, scores[:, occurs]
-    precisions = rankdata(np.where(shown, -scores, np.inf), "max", axis=0) / rankdata(-scores, "max", axis=0)
-    return 100 * float(precisions.mean(0, where=shown).mean())
-
-
 def figure(column: int, truth: EmoticLabels, guess: EmoticLabels) -> float:
     """One of `_FIGURES`."""
     if column == 0:
-        return quick_map(truth.categories, guess.categories)
+        return mean_average_precision(truth.categories, guess.categories)
     return float(np.abs(truth.dimensions - guess.dimensions)[:, column - 1].mean())
 
 
@@ -120,7 +111,9 @@ def ablation(pipeline: Pipeline, readings: list[Readings], people: pd.DataFrame,
 def validation(data: Path, cache: Path) -> None:
     people, usual = read_people(data, "val"), EmoticLabels.of(read_people(data, "train"))
     embeddings, truth = CachedEmbeddings(cache), EmoticLabels.of(people).categories
-    chance = [quick_map(truth, scores) for scores in np.random.default_rng(0).random((_DRAWS, *truth.shape))]
+    chance = [
+        mean_average_precision(truth, scores) for scores in np.random.default_rng(0).random((_DRAWS, *truth.shape))
+    ]
     click.echo(f"{len(people)} validation people. Random scores: mAP {np.mean(chance):.1f} ± {np.std(chance):.1f}\n")
     with Pipeline(MODALITIES, explainers=[]) as pipeline:
         for title, shown in (("As they are", lambda frame: frame), ("Faces blanked", lambda one: blanked(one, people))):

@@ -16,8 +16,7 @@ from emocore import Person, Pipeline
 from emocore.plugin import Analysis, Resources
 from emocore.scores import softmax
 from emocore.training.metrics import bootstrap_interval
-from emocore_plugins.context.recipe.photos import CachedEmbeddings, cache_option
-from emocore_plugins.context.recipe.photos import _CachingResources as CachingResources
+from emocore_plugins.context.recipe.photos import CachedEmbeddings, CachingResources, cache_option
 from emocore_plugins.context.siglip import PictureEmbedder
 from emocore_plugins.explain.occlusion import Probe, occlusion_map, spread_over
 from emocore_plugins.explain.pictures import CONTEXT_GRID, FACE_GRID

@@ -53,7 +53,7 @@ class Catalog:
         if name in self.names(kind):
             return self._by_name[name]
         for entry in self.entries:
-            if entry.name == name and entry.announcement is None:
+            if entry.name == name and entry.error and entry.kind in (None, kind):
                 return entry
         raise unknown_name(kind or "component", name, self.names(kind))
 

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps, ImageSequence, JpegImagePlugin, PngImagePlugin
+from PIL import Image, ImageOps, ImageSequence, JpegImagePlugin, PngImagePlugin, UnidentifiedImageError
 
 from emocore.errors import InputError
 
@@ -41,7 +41,7 @@ def open_picture(path: Path, source: str) -> Image.Image | None:
             with suppress(SyntaxError, struct.error, IndexError):
                 return opener(path)  # type: ignore[arg-type]
         _register_heif()
-        with suppress(Image.UnidentifiedImageError):
+        with suppress(UnidentifiedImageError):
             return Image.open(path, formats=_OTHER_FORMATS)
     return None
 

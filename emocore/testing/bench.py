@@ -36,7 +36,11 @@ class Bench:
         named = {
             kind: [name for name in kinds if kinds[name] == kind] for kind in ("modality", "explainer", "provider")
         }
-        chosen = {"modalities": ["face", *named["modality"]], "explainers": named["explainer"], "device": "cpu"}
+        chosen: dict[str, Any] = {
+            "modalities": ["face", *named["modality"]],
+            "explainers": named["explainer"],
+            "device": "cpu",
+        }
         return Pipeline(**chosen | self._settings, providers=named["provider"], plugins=self._plugins)
 
     def component(self, name: str, options: Any = None) -> Component:

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from benchmarks.emotic import quick_map
 from emocore.labels import EMOTIONS
 from emocore.training.emotic import EmoticLabels
 from emocore.training.metrics import mean_average_precision
@@ -32,7 +31,7 @@ def valence_error(people, answers):
 def test_each_guess_finds_a_planted_signal(guesses):
     people, knowledge = examples(signal=20)
     answers = held_out_evidence(people, knowledge, guesses)
-    assert quick_map(people.labels.categories, np.array([answer.categories for answer in answers])) > 80
+    assert mean_average_precision(people.labels.categories, np.array([answer.categories for answer in answers])) > 80
     assert valence_error(people, answers) < 0.6
 
 
@@ -40,7 +39,7 @@ def test_noise_is_not_learnt_through_people_who_share_a_photo():
     people, knowledge = examples(signal=0)
     answers = held_out_evidence(people, knowledge)
     categories = np.array([answer.categories for answer in answers])
-    assert quick_map(people.labels.categories, categories) < 100 * people.labels.categories.mean() + 5
+    assert mean_average_precision(people.labels.categories, categories) < 100 * people.labels.categories.mean() + 5
     assert 0.95 < valence_error(people, answers) < 1.1
 
 
@@ -53,9 +52,3 @@ def test_a_label_borrows_from_its_kin():
     assert (
         valence_error(people, held_out_evidence(people, Knowledge(knowledge.directions, 0 * kinship), ("kin",))) > 0.99
     )
-
-
-def test_the_quick_map_equals_scikit_learns_with_ties_and_empty_classes():
-    rng = np.random.default_rng(0)
-    truth, scores = (rng.random((50, 6)) < np.linspace(0, 0.6, 6)).astype(float), rng.random((50, 6)).round(1)
-    assert quick_map(truth, scores) == pytest.approx(mean_average_precision(truth, scores))

@@ -3,6 +3,7 @@ import pytest
 from emocore import Pipeline, read_config
 from emocore.cli.settings import settings_from
 from emocore.errors import UsageError
+from emocore.models.registry import registry
 
 CLEAN = "modalities: [face]\nfps: 5\noptions:\n  face:\n    threshold: 0.6\n    least_size: 30\n"
 
@@ -62,3 +63,13 @@ def test_a_wrong_file_names_the_cause(tmp_path, text, message):
 def test_a_wrong_setting_points_at_its_key(settings, message):
     with pytest.raises(UsageError, match=message):
         Pipeline(**{"modalities": ["face"]} | settings)
+
+
+def test_the_permissive_preset_loads_no_research_only_model(astronaut):
+    with Pipeline(preset="permissive") as pipeline:
+        assert pipeline(astronaut).group.label == "positive"
+        assert all(registry().model(name).commercial_use for name in pipeline.resources.digests)
+
+
+def test_a_components_options_are_listed(emocore):
+    assert "face.least_size" in emocore("plugins", "face").stdout

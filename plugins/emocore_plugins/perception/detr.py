@@ -27,7 +27,7 @@ class BodyDetector:
         scores, boxes = (output[0].astype(np.float64) for output in self._network(resized[None]))
         centres, halves = boxes[:, :2] * (width, height), boxes[:, 2:] * (width, height) / 2
         corners = np.hstack([centres - halves, centres + halves])
-        # On inputs smaller than it was trained for, DETR puts the top edge too low (measured on EMOTIC's training photos).
+        # On small inputs DETR puts the top edge too low, by this much on EMOTIC's training photos.
         corners[:, 1] -= height * max(0.84 * (_STRIDE / max(seen[1], 192) - 1 / 13), 0)
         found = np.column_stack([clipped(corners, width, height), scores])
         found = found[(scores >= threshold) & (found[:, 2:4] - found[:, :2] >= 4).all(1)]

@@ -82,7 +82,7 @@ class Faces(Provider):
         sightings = self._detector.search(frame.image, finest_tile)
         if known and sightings:
             repeats = same_face(np.array([one.box for one in sightings]), np.array([face.box for face in known]))
-            sightings = [one for one, repeated in zip(sightings, repeats.any(1), strict=True) if not repeated]
+            sightings = [one for one, repeated in zip(sightings, repeats, strict=True) if not repeated.any()]
         faces = known + self._confirmed(frame, sightings)
         if not faces:  # a face that fills the picture shows only from further back
             view = Region(frame.width / 2, frame.height / 2, _CLOSE_UP * max(frame.width, frame.height))

@@ -48,4 +48,4 @@ class GreyFrame:
 def _covered(points: np.ndarray, boxes: np.ndarray) -> np.ndarray:
     """Which of each box's points lie in the box of someone nearer, whose feet are lower in the picture."""
     within = ((points[:, :, None] > boxes[:, :2]) & (points[:, :, None] < boxes[:, 2:4])).all(-1)
-    return (within & (boxes[:, 3] > boxes[:, 3, None, None])).any(-1)
+    return np.asarray((within & (boxes[:, 3] > boxes[:, 3, None, None])).any(-1))

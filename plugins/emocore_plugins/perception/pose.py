@@ -106,7 +106,7 @@ def _followed_region(row: Row, memory: _Memory) -> Region | None:
 
 
 def _inside(points: np.ndarray, box: np.ndarray) -> np.ndarray:
-    return ((points[..., :2] >= box[:2]) & (points[..., :2] <= box[2:])).all(-1)
+    return np.asarray(((points[..., :2] >= box[:2]) & (points[..., :2] <= box[2:])).all(-1))
 
 
 def _belongs_to(pose: Pose, row: Row) -> bool:

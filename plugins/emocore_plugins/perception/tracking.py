@@ -15,7 +15,8 @@ from emocore.plugin import Figure, Frame, TrackMemory
 _COAST_S = 1.0  # beyond this, a straight line no longer says where a hidden person is
 _SAME_PLACE = 0.3
 _MOST_SPEED = 1.0  # heights a second
-_SAME_CLOTHES = 32  # mean difference, out of 255
+_OTHER_CLOTHES, _SAME_CLOTHES = 24, 40  # mean differences, out of 255, that raise doubt and that rule out a match
+_YOUNG_S = 2.0
 
 
 @dataclass
@@ -26,17 +27,26 @@ class _Trace:
     seen_s: float
     place: np.ndarray  # a box that the person has stayed near since `placed_s`
     placed_s: float
+    born_s: float
     clothes: np.ndarray | None = None
+    is_leaving: bool = False  # last seen at the side of the picture, where the next to come is someone else
 
     def note(self, box: np.ndarray, time_s: float, clothes: np.ndarray | None) -> None:
         self.box, self.seen_s = box, time_s
         if ious(self.place[None], box[None]).item() < _SAME_PLACE:
             self.place, self.placed_s = box, time_s
         if clothes is not None:
-            self.clothes = clothes if self.clothes is None else 0.8 * self.clothes + 0.2 * clothes
+            self.clothes = clothes if self.clothes is None else self.clothes + 0.2 * (clothes - self.clothes)
 
     def unlikeness(self, clothes: np.ndarray | None) -> float | None:
         return None if clothes is None or self.clothes is None else float(np.abs(clothes - self.clothes).mean())
+
+    def is_young(self, time_s: float) -> bool:
+        return time_s - self.born_s < _YOUNG_S
+
+    def is_doubtful(self, clothes: np.ndarray | None, time_s: float) -> bool:
+        unlike = self.unlikeness(clothes)
+        return unlike is not None and (unlike > _OTHER_CLOTHES or self.is_young(time_s))
 
     def strangeness(self, box: np.ndarray, time_s: float, clothes: np.ndarray | None, lost_s: float) -> float:
         """Below 1 if a newly found person could be this one."""
@@ -46,8 +56,12 @@ class _Trace:
             return math.inf
         overlap = ious(self.box[None], box[None]).item()
         if overlap > _SAME_PLACE and self.seen_s - self.placed_s >= min(gap_s, lost_s):
-            return (1 - overlap) / 2
-        if unlike is None or gap_s > lost_s or not 0.7 < (box[3] - box[1]) / height < 1.4:
+            return math.hypot(1 - overlap, 2 * (unlike or 0) / _SAME_CLOTHES) / 2
+        if (
+            unlike is None
+            or gap_s > (_COAST_S if self.is_leaving else lost_s)
+            or not 0.7 < (box[3] - box[1]) / height < 1.4
+        ):
             return math.inf
         distance = math.dist((box[:2] + box[2:]) / 2, (self.box[:2] + self.box[2:]) / 2)
         return math.hypot(distance / height / (0.5 + _MOST_SPEED * gap_s), unlike / _SAME_CLOTHES)
@@ -77,9 +91,9 @@ class Identities:
         clothes = [_clothes(frame, one.box) if one.has_body else None for one in figures]
         alone = intersections(boxes, boxes).sum(1) < 1.15 * areas(boxes)
         known = self._known_ids(figures, tracks, time_s)
-        # Tracks can swap in a crossing, which shows in the clothes once the two have parted.
+        # A crossing can swap tracks or start a false one, which shows in the clothes once the two have parted.
         doubted = [
-            clear and number in self._traces and (self._traces[number].unlikeness(worn) or 0) > _SAME_CLOTHES
+            clear and number in self._traces and self._traces[number].is_doubtful(worn, time_s)
             for number, worn, clear in zip(known, clothes, alone, strict=True)
         ]
         ids = [0 if doubt else number for number, doubt in zip(known, doubted, strict=True)]
@@ -89,8 +103,12 @@ class Identities:
             number = ids[index] = ids[index] or next(self._fresh)
             for mark in filter(None, (tracks[index], figure.face and figure.face.trail)):
                 self._ids.put(mark, time_s, number)
-            trace = self._traces.setdefault(number, _Trace(boxes[index], time_s, boxes[index], time_s, clothes[index]))
+            trace = self._traces.setdefault(
+                number, _Trace(boxes[index], time_s, boxes[index], time_s, time_s, clothes[index])
+            )
             trace.note(boxes[index], time_s, clothes[index] if alone[index] else None)
+            left, top, right, bottom = figure.box.tolist()
+            trace.is_leaving = min(left, frame.width - right) < 0.05 * (bottom - top)
         self._traces = {number: trace for number, trace in self._traces.items() if self._is_kept(trace, time_s)}
         self._previous_s = time_s
         return [replace(figure, id=number) for figure, number in zip(figures, ids, strict=True)]
@@ -122,7 +140,10 @@ class Identities:
             for n, trace in self._traces.items()
             if n not in ids
         ]
-        for strangeness, index, number in sorted(pairs):
+        # Someone seen before has the first claim; a young id may be that same person's.
+        for strangeness, index, number in sorted(
+            pairs, key=lambda pair: (self._traces[pair[2]].is_young(time_s), pair)
+        ):
             if strangeness < 1 and not ids[index] and number not in ids:
                 ids[index] = number
 

@@ -33,7 +33,7 @@ def frames_of(data: Path, people: pd.DataFrame) -> Iterator[Frame]:
         yield Frame(image, str(file), boxes=shown[["x1", "y1", "x2", "y2"]].to_numpy(np.float64))
 
 
-class _CachingResources(Resources):
+class CachingResources(Resources):
     """Keeps a network's answers on disk, by their input, so a change to the cropping never meets a stale answer."""
 
     def __init__(self, cache: Path) -> None:
@@ -56,7 +56,7 @@ class _CachingResources(Resources):
 
 class CachedEmbeddings:
     def __init__(self, cache: Path) -> None:
-        resources = _CachingResources(cache)
+        resources = CachingResources(cache)
         self._providers = (Backgrounds(BackgroundOptions(), resources), Crops(CropOptions(), resources))
 
     def cues(self, frame: Frame) -> dict[str, list[Any]]:

@@ -4,14 +4,17 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from PIL import Image
+from scipy.optimize import lsq_linear
 from sklearn.linear_model import HuberRegressor, LogisticRegression
 
 from emocore.labels import EMOTIONS
 from emocore.plugin import Resources
+from emocore.scores import softmax
 from emocore_plugins.face.framing import SIDE, crop_of_cut_face, placement
 from emocore_plugins.face.head import Head
 from emocore_plugins.face.reader import FaceReader
-from emocore_plugins.face.recipe.diffusionfer import emotion_places
+from emocore_plugins.face.recipe.diffusionfer import DIMENSIONS, emotion_places, read_ratings
 from emocore_plugins.face.recipe.ferplus import read_split
 from emocore_plugins.perception.facemesh import MeshFitter
 
@@ -42,12 +45,18 @@ def calibrate(data: Path) -> dict[str, np.ndarray]:
     logits = logits_of(_rgb(validation.faces[validation.has_top_vote]))
     scaling = LogisticRegression(C=0.1, max_iter=1000).fit(logits, truth)
 
+    rated = read_ratings(data, "train")
+    images = [np.asarray(Image.open(file).convert("RGB")) for file in rated.file]
+    scores = softmax(scaling.decision_function(logits_of(images)))
+    # Least squares on the scores, held to the scale and drawn towards the class means where a class is rare.
+    design = np.vstack([scores, np.eye(len(EMOTIONS))])
+    ratings = np.vstack([rated[DIMENSIONS], emotion_places(data)])
     return {
         "framing": framing,
         "weights": scaling.coef_.T,
         "bias": scaling.intercept_,
         "prior": np.bincount(truth) / len(truth),
-        "dimensions": emotion_places(data),
+        "dimensions": np.column_stack([lsq_linear(design, column, (1, 10)).x for column in ratings.T]),
     }
 
 

@@ -23,7 +23,7 @@ def main(data: Path) -> None:
     """DATA holds diffusionfer/, and nothing else is read."""
     fitter, rows = MeshFitter(Resources()), []
     for face in read_ratings(data, "train").itertuples():
-        image = np.asarray(Image.open(face.file).convert("RGB"))
+        image = np.asarray(Image.open(str(face.file)).convert("RGB"))
         for view in (image, np.ascontiguousarray(image[:, ::-1])):
             if (mesh := fitter.fit_cut_face(view)) is not None:
                 rows.append((shape_of(mesh), EMOTIONS.index(face.label), face.dup_group))

@@ -45,7 +45,7 @@ models:
     summary: Residual CNN for facial expression, with an output for unreadable faces
     source: {bundled: emocore_plugins.face/weights}
     files:
-      face.safetensors: 7a409a4d0c7ccd24f4e57be5ad80d381e1e5ee218044e6be613c5df6f32e8b9a
+      face.safetensors: 25f6846880b995325a5879d350c1083d33cf539048ba9be6fb8fe1bc1e29a660
     licence: research use only, as its training images are
     commercial_use: false
     training_data: >-
@@ -53,18 +53,20 @@ models:
       OASIS (Kurdi, Lozano and Banaji 2017) as things that cover a face
     labels: the 7 basic emotions
     preprocessing: 48-pixel grey crop, set upright and framed by the face mesh as FER-2013 is framed
+    score: 92.0% on the FER+ test faces with a clear label, where the majority class gives 36.8%
     recipe: python -m emocore_plugins.face.recipe DATA
 
   face-calibration:
     summary: The face network's framing and calibration, and each emotion's valence and arousal
     source: {bundled: emocore_plugins.face/weights}
     files:
-      calibration.safetensors: 708c4a0fda668ace5a49407d0d8273bbc6251bfd27d7e25c8af1e4ea1117ba5d
+      calibration.safetensors: db35e6abc61539537d68465d50cfe447a573e2145db5a64148521507b21a13a8
     licence: research use only, as its training images are
     commercial_use: false
     training_data: FER-2013 with the FER+ votes (validation split); DiffusionFER (Kim and Kang, CC0)
     labels: the 7 basic emotions; valence and arousal
     preprocessing: the face network's logits
+    score: calibration error 0.018 on the FER+ test faces
     recipe: python -m emocore_plugins.face.recipe DATA
 
   face-geometry:
@@ -147,7 +149,7 @@ models:
     summary: How much `pool` trusts face, posture, context and body, for each target
     source: {bundled: emocore_plugins.fusion/weights}
     files:
-      pool.safetensors: 1122f3d4a5ccec254a484574a37c0dd0fb7009e1e8b654622a4f40c73cdf5f40
+      pool.safetensors: 530920f178aa84c448847c1d870c7c64a64de9ac7909350db33856cd9763ef6f
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
     training_data: held-out readings of 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
@@ -159,7 +161,7 @@ models:
     summary: Five small networks that weigh face, posture, context and body for each person, after MCAER-Net
     source: {bundled: emocore_plugins.learned_fusion/weights}
     files:
-      adaptive.safetensors: 730081e0411673c3f1363f05cf0e27905df5775906a9190fd703b66fd95a197c
+      adaptive.safetensors: 3518324fbdb018cba9a56b64da71d5e77730ccbd0e7f1328b394debe94a9006b
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
     training_data: held-out readings of 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
@@ -171,7 +173,7 @@ models:
     summary: Five small networks on the concatenated face, posture, context and body, after EMERSK
     source: {bundled: emocore_plugins.learned_fusion/weights}
     files:
-      concat.safetensors: d5f4d6d1f801dc11823d0d567c16b61844d3819757d37c3b478c84916cbb91e5
+      concat.safetensors: 080e91ad39170716aca046fb355f5ddde91461bc7bf9380dc17b57b348ac35ae
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
     training_data: held-out readings of 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
@@ -195,7 +197,7 @@ models:
     summary: Bayesian network from scene tags and the faces' vote to a group's mood
     source: {bundled: emocore_plugins.group/weights}
     files:
-      network.safetensors: a81c43c5988f0d31e1130588a522ad0f43f2b263143f3e585f6dcf4b3ce79392
+      network.safetensors: e518a34582f929a1d9db9e8d53ce003543834c55e77b9a6604b0882263aaaeb1
     licence: research use only, as its training images are
     commercial_use: false
     training_data: OASIS (Kurdi, Lozano and Banaji 2017), smoothed towards model-written leanings of the tags
@@ -207,7 +209,7 @@ models:
     summary: The conflict between modalities above which a person is flagged
     source: {bundled: emocore_plugins.anomaly/weights}
     files:
-      anomaly.safetensors: ec6ac8f9a9b495ffc197ddacf7c6ccc42f9287632c02f6c57ed1dd2daf80adb1
+      anomaly.safetensors: dc8f60ff959ad6d9a825ba92ac2b7a0d621f9b27d59e689fca51bfa9599933b3
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
     training_data: readings of the validation people, with a readable face, of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)

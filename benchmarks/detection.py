@@ -64,7 +64,7 @@ def main(data: Path, preset: str) -> None:
         people = [(one, np.reshape([p.box for p in pipeline(one[0]).people], (-1, 4))) for one in coco(data)]
     empty = [len(found) > 0 for (_, boxes, _), found in people if not len(boxes)]
     print_table(
-        ["What", "All photos", "Every second photo (not used to choose thresholds)"],
+        ["What", "All photos", "Every second photo (thresholds were chosen on the others)"],
         [
             [
                 "WIDER faces, 32 px or more, IoU 0.3",

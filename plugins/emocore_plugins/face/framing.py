@@ -1,6 +1,7 @@
 """Cutting a face out the way the training faces were cut."""
 
 import math
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -9,6 +10,7 @@ from emocore.geometry import Region
 from emocore_plugins.face.head import Head
 
 SIDE = 48
+_CLOSER = 0.92
 
 
 def placement(head: Head, picture_side: float) -> list[float]:
@@ -30,12 +32,22 @@ def grey_crop(image: np.ndarray, region: Region) -> np.ndarray:
     return cv2.cvtColor(region.crop(image, SIDE, antialias=True, extend=True), cv2.COLOR_RGB2GRAY)
 
 
-def crop_of_cut_face(image: np.ndarray, head: Head | None, framing: np.ndarray) -> np.ndarray:
-    """A face that someone else cut out: as it is if that resembles the training faces, and otherwise cut again."""
+def views_of(
+    image: np.ndarray, head: Head | None, framing: np.ndarray, *, is_cut: bool, thorough: bool
+) -> list[np.ndarray]:
+    """The crops to read a face from: one or, if `thorough`, two framings and their mirror images."""
     height, width = image.shape[:2]
     region = framed(head, framing) if head else Region(width / 2, height / 2, min(width, height))
+    if is_cut and _is_framed_alike(region, width, height):  # then resampling would only blur it
+        first = cv2.cvtColor(cv2.resize(image, (SIDE, SIDE), interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2GRAY)
+    else:
+        first = grey_crop(image, region)
+    if not thorough:
+        return [first]
+    closer = grey_crop(image, replace(region, size=_CLOSER * region.size))
+    return [first, closer, first[:, ::-1], closer[:, ::-1]]
+
+
+def _is_framed_alike(region: Region, width: int, height: int) -> bool:
     offset = math.hypot(region.x - width / 2, region.y - height / 2) / region.size
-    resembles = all(0.85 < side / region.size < 1.15 for side in (width, height)) and offset < 0.12
-    if resembles and abs(region.angle) < 0.25:
-        return cv2.cvtColor(cv2.resize(image, (SIDE, SIDE), interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2GRAY)
-    return grey_crop(image, region)
+    return all(0.8 < side / region.size < 1.2 for side in (width, height)) and offset < 0.15 and abs(region.angle) < 0.4

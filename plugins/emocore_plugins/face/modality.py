@@ -5,16 +5,17 @@ from pydantic import Field
 
 from emocore.plugin import Absent, Batch, Evidence, Face, Frame, Modality, Resources
 from emocore.scores import sigmoid, softmax
-from emocore_plugins.face.framing import crop_of_cut_face, framed, grey_crop
+from emocore_plugins.face.framing import views_of
 from emocore_plugins.face.head import Head
 from emocore_plugins.face.readability import ReadabilityOptions, readable_head
 from emocore_plugins.face.reader import FaceReader
 
+_SURE = 0.98
 _LEAST_CONTRAST = 2.0  # grey levels
 
 
 class FaceOptions(ReadabilityOptions):
-    threshold: float = Field(default=0.2, ge=0, le=1, description="How sure the network must be of a readable face.")
+    threshold: float = Field(default=0.3, ge=0, le=1, description="How sure the network must be of a readable face.")
 
 
 class FaceModality(Modality):
@@ -34,29 +35,27 @@ class FaceModality(Modality):
         seen = {index: view for index, view in enumerate(views) if not isinstance(view, Absent)}
         answers: dict[int, Evidence | Absent] = {at: view for at, view in enumerate(views) if isinstance(view, Absent)}
         if seen:
-            # The mirror image doubles the cost; in video, neighbouring frames do its job.
-            mirror = [batch.rows[index].frame.time_s is None for index in seen]
-            logits, features = self._reader.read([crop for crop, _ in seen.values()], mirror)
+            logits, features = self._reader.read([crops for crops, _ in seen.values()])
             for (index, (_, head)), row_logits, row_features in zip(seen.items(), logits, features, strict=True):
-                answers[index] = self._evidence(row_logits.astype(np.float64), row_features, head)
+                answers[index] = self._evidence(row_logits, row_features, head)
         return [answers[index] for index in range(len(views))]
 
-    def _view(self, frame: Frame, face: Face | Absent) -> tuple[np.ndarray, Head | None] | Absent:
-        """The crop to read, or why there is none."""
+    def _view(self, frame: Frame, face: Face | Absent) -> tuple[list[np.ndarray], Head | None] | Absent:
+        """The crops to read, or why there are none."""
         if isinstance(face, Absent):
             return face
         head = readable_head(frame, face, self.options)
         if isinstance(head, Absent):
             return head
-        if frame.is_face_crop or head is None:
-            crop = crop_of_cut_face(frame.image, head, self._fitted["framing"])
-        else:
-            crop = grey_crop(frame.image, framed(head, self._fitted["framing"]))
-        return Absent("no face to see: the picture is blank there") if crop.std() < _LEAST_CONTRAST else (crop, head)
+        # More views multiply the cost; in video, neighbouring frames do their job.
+        crops = views_of(
+            frame.image, head, self._fitted["framing"], is_cut=frame.is_face_crop, thorough=frame.time_s is None
+        )
+        return Absent("no face to see: the picture is blank") if crops[0].std() < _LEAST_CONTRAST else (crops, head)
 
     def _evidence(self, logits: np.ndarray, features: np.ndarray, head: Head | None) -> Evidence | Absent:
         # Without a mesh to vouch for the face, the network alone must be sure.
-        needed = self.options.threshold if head else max(self.options.threshold, 0.8)
+        needed = self.options.threshold if head else max(self.options.threshold, _SURE)
         if sigmoid(-logits[-1]) < needed:
             return Absent("face hidden, or not a face")
         scores = softmax(logits[:-1] @ self._fitted["weights"] + self._fitted["bias"])

@@ -14,10 +14,9 @@ class FaceReader:
     def __init__(self, resources: Resources) -> None:
         self._network = resources.network(SPEC)
 
-    def read(self, crops: Sequence[np.ndarray], mirror: Sequence[bool]) -> tuple[np.ndarray, np.ndarray]:
-        """Logits (N, 8) and features (N, 256); where `mirror` is set, the mean with those of the mirror image."""
-        stacked, twice = np.stack(crops), np.flatnonzero(mirror)
-        logits, features = self._network(np.concatenate([stacked, stacked[twice, :, ::-1]]))
-        for output in (logits, features):
-            output[twice] = (output[twice] + output[len(crops) :]) / 2
-        return logits[: len(crops)], features[: len(crops)]
+    def read(self, faces: Sequence[Sequence[np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
+        """Logits (N, 8) and features (N, 256), each the mean over a face's views."""
+        counts = np.array([len(views) for views in faces])
+        outputs = self._network(np.stack([view for views in faces for view in views]))
+        logits, features = (np.add.reduceat(output, counts.cumsum() - counts) / counts[:, None] for output in outputs)
+        return logits, features.astype(np.float32)

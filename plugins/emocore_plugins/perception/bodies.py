@@ -22,7 +22,7 @@ _MOSTLY, _CERTAIN = 0.6, 0.97
 
 
 class BodyOptions(Options):
-    threshold: float = Field(default=0.7, gt=0, lt=1, description="Detector score that makes a person in a photo.")
+    threshold: float = Field(default=0.75, gt=0, lt=1, description="Detector score that makes a person in a photo.")
     threshold_if_new: float = Field(default=0.9, gt=0, lt=1, description="Score that starts a track in video.")
     threshold_if_followed: float = Field(default=0.5, gt=0, lt=1, description="Score that keeps a track going.")
     least_height: float = Field(default=48, ge=0, description="Height in pixels that starts a track in video.")

@@ -45,10 +45,10 @@ class MeshFitter:
         return [None if mesh is None else next(refined) for mesh in rough]
 
     def fit_cut_face(self, image: np.ndarray) -> np.ndarray | None:
-        """The mesh of a picture that is one face, cut out tightly or with some room around it."""
+        """The mesh of a picture that is one face, cut out tightly or loosely, and upright or tilted."""
         height, width = image.shape[:2]
-        for margin in (MARGIN, 1.0):
-            mesh = self.settle(image, [Region(width / 2, height / 2, margin * max(width, height))])[0]
+        for margin, turn in ((MARGIN, 0), (1.0, 0), (1.3, 0.6), (1.3, -0.6)):
+            mesh = self.settle(image, [Region(width / 2, height / 2, margin * max(width, height), turn)])[0]
             if mesh is not None:
                 return mesh
         return None

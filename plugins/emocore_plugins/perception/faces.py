@@ -13,8 +13,9 @@ from emocore_plugins.perception.blazeface import FaceDetector, Sighting, distinc
 from emocore_plugins.perception.facemesh import MARGIN, MeshFitter, mesh_box, mesh_region
 
 _SECOND_LOOK = 4.0  # the detector is surest of a face that fills about a quarter of its view
-_SURE = 0.7  # the mesh alone also fits badges and creases
+SURE = 0.7  # the mesh alone also fits badges and creases
 _CLOSE_UP = 2.2
+_SMALLEST_THUMBNAIL = 32
 _MOST_ZOOM_IN_VIDEO = 4
 _QUICK_SEARCH_S = 0.1  # while no face is in view
 
@@ -64,7 +65,8 @@ class Faces(Provider):
         if frame.boxes is not None and not len(frame.boxes):
             return []
         if frame.time_s is None:
-            return self._search(frame, [], max(self.options.tile, whole.max() / self.options.most_zoom))
+            found = self._search(frame, [], max(self.options.tile, whole.max() / self.options.most_zoom))
+            return found or self._as_thumbnail(frame, whole)
 
         faces = self._followed(frame, memory.faces) if shot == memory.shot else []
         cell, quick_cell = tick(frame.time_s, self.options.detect_every_s), tick(frame.time_s, _QUICK_SEARCH_S)
@@ -76,6 +78,14 @@ class Faces(Provider):
         memory.faces = [face if face.trail else replace(face, trail=next(memory.trails)) for face in faces]
         memory.shot, memory.cell, memory.quick_cell = shot, cell, quick_cell
         return memory.faces
+
+    def _as_thumbnail(self, frame: Frame, whole: np.ndarray) -> list[Face]:
+        """A small, squarish picture may be a face cut out so tightly that only the mesh knows it."""
+        short, long = sorted((frame.width, frame.height))
+        if not _SMALLEST_THUMBNAIL <= short <= long <= min(self.options.tile, 1.4 * short):
+            return []
+        face = _face(frame, whole, self.options.threshold, self._fitter.fit_cut_face(frame.image))
+        return [] if face.mesh is None else [face]
 
     def _search(self, frame: Frame, known: list[Face], finest_tile: float) -> list[Face]:
         """The known faces, and any others."""
@@ -91,8 +101,8 @@ class Faces(Provider):
 
     def _confirmed(self, frame: Frame, sightings: Sequence[Sighting]) -> list[Face]:
         fitted = self._fitted(frame, sightings)
-        sure = [face for face in fitted if face.mesh is not None and face.score >= _SURE]
-        doubtful = [face for face in fitted if face.mesh is None or face.score < _SURE]
+        sure = [face for face in fitted if face.mesh is not None and face.score >= SURE]
+        doubtful = [face for face in fitted if face.mesh is None or face.score < SURE]
         looks = self._second_look(frame, [face.box for face in doubtful], self.options.second_threshold)
         confirmed = [(face, look) for face, look in zip(doubtful, looks, strict=True) if look]
         refitted = self._fitted(frame, [look for face, look in confirmed if face.mesh is None])

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from emocore.geometry import areas, intersections
 from emocore.plugin import Absent, Batch, Face, Figure, Frame, Options, Provider
+from emocore_plugins.perception.faces import SURE
 from emocore_plugins.perception.tracking import Identities
 
 _LEAST_INSIDE = 0.6
@@ -34,7 +35,10 @@ class People(Provider):
         people = []
         for position, frame in enumerate(batch.frames):
             bodies = batch.cues["bodies"][position][:, :4] if "bodies" in batch.cues else np.zeros((0, 4))
-            figures = _figures(frame, batch.cues["faces"][position], bodies)
+            faces = batch.cues["faces"][position]
+            if "bodies" in batch.cues and not len(bodies):  # then a doubtful face is more likely food or an animal
+                faces = [face for face in faces if face.score >= SURE]
+            figures = _figures(frame, faces, bodies)
             if frame.time_s is None:
                 people.append([replace(figure, id=number) for number, figure in enumerate(figures, 1)])
             else:

@@ -11,7 +11,7 @@ from sklearn.linear_model import HuberRegressor, LogisticRegression
 from emocore.labels import EMOTIONS
 from emocore.plugin import Resources
 from emocore.scores import softmax
-from emocore_plugins.face.framing import SIDE, crop_of_cut_face, placement
+from emocore_plugins.face.framing import SIDE, placement, views_of
 from emocore_plugins.face.head import Head
 from emocore_plugins.face.reader import FaceReader
 from emocore_plugins.face.recipe.diffusionfer import DIMENSIONS, emotion_places, read_ratings
@@ -31,8 +31,8 @@ def calibrate(data: Path) -> dict[str, np.ndarray]:
         return None if mesh is None else Head.of(mesh)
 
     def logits_of(images: list[np.ndarray]) -> np.ndarray:
-        crops = [crop_of_cut_face(image, head_in(image), framing) for image in images]
-        return reader.read(crops, [True] * len(crops))[0][:, : len(EMOTIONS)]
+        faces = [views_of(image, head_in(image), framing, is_cut=True, thorough=True) for image in images]
+        return reader.read(faces)[0][:, : len(EMOTIONS)]
 
     heads = [head for face in _rgb(read_split(data / "fer", "train").faces[:_FRAMING_FACES]) if (head := head_in(face))]
     placements = np.array([placement(head, SIDE) for head in heads])

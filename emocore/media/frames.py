@@ -22,7 +22,7 @@ def read_frames(entry: Input, fps: float | None = None) -> Generator[Frame, None
     picture = photos.open_picture(entry.path, entry.source)
     if picture is not None:
         with picture:
-            if photos.is_animation(picture):
+            if photos.is_animation(picture, entry.source):
                 yield from thinned(entry, photos.animation_frames(picture, entry.source), lambda rgb: rgb, fps)
             else:
                 yield Frame(photos.upright_rgb(picture, entry.source), entry.source, boxes=entry.boxes)

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps, ImageSequence, JpegImagePlugin, PngImagePlugin, UnidentifiedImageError
+from PIL import Image, ImageSequence, JpegImagePlugin, PngImagePlugin, UnidentifiedImageError
 
 from emocore.errors import InputError
 
@@ -18,6 +18,16 @@ PHOTO_SUFFIXES = frozenset(
 )  # fmt: skip
 _OTHER_FORMATS = ("GIF", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "JPEG2000", "PPM")
 _ANIMATED_FORMATS = ("GIF", "PNG", "WEBP")
+_ORIENTATION = 0x0112
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 _DEFAULT_DELAY_MS = 100  # what browsers give an animation frame that states none
 
 
@@ -46,16 +56,18 @@ def open_picture(path: Path, source: str) -> Image.Image | None:
     return None
 
 
-def is_animation(picture: Image.Image) -> bool:
-    return picture.format in _ANIMATED_FORMATS and getattr(picture, "is_animated", False)
+def is_animation(picture: Image.Image, source: str) -> bool:
+    with _decoding(source):
+        return picture.format in _ANIMATED_FORMATS and getattr(picture, "is_animated", False)
 
 
 def upright_rgb(picture: Image.Image, source: str) -> np.ndarray:
     check_size(source, *picture.size)
     with _decoding(source):
         picture.load()
-        if picture.getexif().get(0x0112, 1) != 1:
-            picture = ImageOps.exif_transpose(picture)
+        # ImageOps.exif_transpose also rewrites the tags, which fails on any that a camera got wrong.
+        if (turn := _TURNS.get(picture.getexif().get(_ORIENTATION, 1))) is not None:
+            picture = picture.transpose(turn)
         if picture.mode.startswith(("I", "F")):
             picture = _to_8_bits(picture)
         if picture.has_transparency_data:

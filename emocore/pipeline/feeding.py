@@ -11,7 +11,7 @@ from emocore.batch import Batch, Frame
 from emocore.errors import InputError
 from emocore.media.frames import read_frames
 from emocore.media.inputs import Input
-from emocore.pipeline.session import Session
+from emocore.pipeline.session import Session, check_boxes
 
 T = TypeVar("T")
 _PIXELS_PER_FRAME = 1_000_000  # a batch of larger frames holds fewer
@@ -105,6 +105,7 @@ def _decoded(inputs: Iterable[Input], fps: float | None) -> Iterator[tuple[Strea
     for stream in map(Stream, inputs):
         try:
             for frame in read_frames(stream.entry, fps):
+                check_boxes(frame)  # here, the good frames of its batch are kept
                 yield (None if frame.time_s is None else stream), frame
                 if stream.abandoned:
                     break

@@ -1,5 +1,6 @@
 """The Python entry point."""
 
+import logging
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
@@ -16,6 +17,7 @@ from emocore.hooks import Announcement
 from emocore.media.arrays import frame_of
 from emocore.media.frames import read_frames
 from emocore.media.inputs import RECONNECT_S, Input, find_inputs
+from emocore.memory import tick
 from emocore.models.store import ModelStore
 from emocore.pipeline.assembly import assemble
 from emocore.pipeline.carrying import carrying_ids
@@ -30,6 +32,7 @@ T = TypeVar("T", bound=Batch | Sequence[Frame])
 R = TypeVar("R")
 Named = str | os.PathLike[str]
 _CPU_BATCH, _GPU_BATCH = 8, 64
+logging.getLogger("emocore").addHandler(logging.NullHandler())
 
 
 class Pipeline:
@@ -89,10 +92,17 @@ class Pipeline:
                         raise outcome
                     yield from outcome.results
             return
-        session = self.session()
+        if getattr(source, "ndim", None) == 3 and source.shape[-1] <= 4:  # type: ignore[attr-defined]
+            raise UsageError("`stream` takes many frames. For one picture, call `pipeline(picture)`.")
+        session, fps, last_cell = self.session(), self.settings.fps, None
         for index, item in enumerate(source):
+            if isinstance(item, str | os.PathLike):
+                raise UsageError("`stream` takes one path, or many frames. For many files, use `pipeline.run(paths)`.")
             image, time_s = item if isinstance(item, tuple) else (item, index / frame_rate)
-            yield session.push(image, time_s)
+            if (cell := tick(time_s, 1 / fps) if fps else index) != last_cell:
+                last_cell, result = cell, session.push(image, time_s)
+                result.frame = index
+                yield result
 
     def run(self, inputs: Named | Iterable[Named | Input]) -> Generator[Record, None, None]:
         """The records that `emocore run` writes: a bad input gives a `Failure`, and the rest go on."""

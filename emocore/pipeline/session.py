@@ -75,8 +75,7 @@ class Session:
         return analysis
 
     def _prepared(self, frame: Frame) -> Frame:
-        if frame.boxes is not None:
-            _check_boxes(frame)
+        check_boxes(frame)
         image = frame.image.view()
         image.flags.writeable = False
         return replace(frame, image=image, is_face_crop=frame.is_face_crop or self._settings.face_crops)
@@ -107,7 +106,7 @@ class Session:
         ]
 
 
-def _check_boxes(frame: Frame) -> None:
+def check_boxes(frame: Frame) -> None:
     boxes = [] if frame.boxes is None else frame.boxes.tolist()
     if len(boxes) > MOST_PEOPLE:
         raise InputError(frame.source, f"{len(boxes)} boxes are over the limit of {MOST_PEOPLE} people in a frame.")

@@ -1,12 +1,13 @@
 """Running a `.tflite` graph on the CPU."""
 
 import os
+import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
@@ -18,14 +19,19 @@ _first_load = threading.Lock()
 _greeted = threading.Event()
 
 
+def _scratch_file() -> IO[bytes]:
+    # In memory where that can be had, since a container may have no folder to write to.
+    return os.fdopen(os.memfd_create("stderr"), "w+b") if sys.platform == "linux" else tempfile.TemporaryFile()
+
+
 @contextmanager
 def _without_greeting() -> Iterator[None]:
     """LiteRT prints one line from C, once a process, and has no switch for it. All else on stderr is passed on."""
     with _first_load:
-        if _greeted.is_set():
+        if _greeted.is_set() or sys.__stderr__ is None:
             yield
             return
-        with tempfile.TemporaryFile() as caught, os.fdopen(os.dup(2), "wb") as stderr:
+        with _scratch_file() as caught, os.fdopen(os.dup(2), "wb") as stderr:
             os.dup2(caught.fileno(), 2)
             try:
                 yield

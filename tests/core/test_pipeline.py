@@ -172,3 +172,15 @@ def test_a_warm_run_opens_no_connection(default_pipeline, clip, tmp_path):
     calls = (tmp_path / "calls").read_text()
     assert "execve" in calls
     assert "AF_INET" not in calls
+
+
+def test_frames_are_thinned_and_crops_of_any_size_keep_their_id(astronaut):
+    crops = [astronaut[60 : 185 + at, 165:290] for at in range(6)]
+    with Pipeline(["face"], face_crops=True, fps=15) as pipeline:
+        assert [(one.frame, one.people[0].id) for one in pipeline.stream(crops)] == [(0, 1), (2, 1), (4, 1)]
+
+
+def test_stream_refuses_one_picture_and_many_paths(face_pipeline, astronaut):
+    for source, advice in [(astronaut, "one picture"), ([SAMPLE_PHOTO], "many files")]:
+        with pytest.raises(UsageError, match=advice):
+            list(face_pipeline.stream(source))

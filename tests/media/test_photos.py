@@ -92,3 +92,16 @@ def test_a_folder_is_walked_in_name_order(tmp_path, monkeypatch):
         (tmp_path / "in" / name).touch()
     (tmp_path / "in" / "loop").symlink_to(tmp_path / "in")
     assert [entry.source for entry in find_inputs(["./in"])] == ["./in/a/c.mp4", "./in/b.JPG"]
+
+
+def test_an_animation_cut_anywhere_never_crashes(tmp_path, photo):
+    small = photo.reduce(8)
+    small.save(tmp_path / "a.gif", save_all=True, append_images=[small.rotate(9), small])
+    whole, refused = (tmp_path / "a.gif").read_bytes(), 0
+    for length in (lengths := range(1, len(whole), 23)):
+        (tmp_path / "a.gif").write_bytes(whole[:length])
+        try:
+            frames_of(tmp_path / "a.gif")
+        except InputError:
+            refused += 1
+    assert refused > 0.95 * len(lengths)

@@ -36,11 +36,14 @@ class People(Provider):
         for position, frame in enumerate(batch.frames):
             bodies = batch.cues["bodies"][position][:, :4] if "bodies" in batch.cues else np.zeros((0, 4))
             faces = batch.cues["faces"][position]
-            if "bodies" in batch.cues and not len(bodies):  # then a doubtful face is more likely food or an animal
+            # In a photo without bodies, a doubtful face is more likely food or an animal.
+            if frame.time_s is None and "bodies" in batch.cues and not len(bodies):
                 faces = [face for face in faces if face.score >= SURE]
             figures = _figures(frame, faces, bodies)
-            if frame.time_s is None:
+            if frame.time_s is None or (frame.is_face_crop and len(figures) > 1):
                 people.append([replace(figure, id=number) for number, figure in enumerate(figures, 1)])
+            elif frame.is_face_crop:  # one face to a shot, whatever the crop's size
+                people.append([replace(figure, id=batch.cues["shot"][position] + 1) for figure in figures])
             else:
                 tracked = memory.assign(figures, frame, frame.time_s, batch.cues["shot"][position])
                 people.append(tracked if frame.boxes is not None else sorted(tracked, key=lambda figure: figure.id))

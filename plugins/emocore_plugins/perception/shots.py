@@ -43,7 +43,8 @@ class Shots(Provider):
             # A flash or a lamp changes the brightness of the same picture, so that is taken out.
             relit = memory.thumbnail * ((thumbnail.mean() + 1) / (memory.thumbnail.mean() + 1))
             change = float(np.abs(thumbnail - np.minimum(relit, 255)).mean())
-            is_cut = change > max(self.options.threshold, _SPIKE * memory.change) or frame.image.shape != memory.shape
+            resized = frame.image.shape != memory.shape and not frame.is_face_crop  # crops differ in size anyway
+            is_cut = resized or change > max(self.options.threshold, _SPIKE * memory.change)
             memory.shot += is_cut
             memory.change = change
         memory.thumbnail, memory.shape = thumbnail, frame.image.shape

@@ -131,6 +131,7 @@ models:
     training_data: 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014), and text prompts
     labels: EMOTIC's 26 categories; valence, arousal and dominance; happy against the other basic emotions
     preprocessing: the whole picture, each person's box filled with the mean colour of the rest
+    score: mAP 33.6 on 112 EMOTIC validation people, where random scores give 25.9
     recipe: python -m emocore_plugins.context.recipe DATA
 
   body:
@@ -143,6 +144,7 @@ models:
     training_data: 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014), and text prompts
     labels: EMOTIC's 26 categories; valence, arousal and dominance; happy against the other basic emotions
     preprocessing: the person's box, with a tenth added on every side
+    score: mAP 33.8 on 112 EMOTIC validation people, where random scores give 25.9
     recipe: python -m emocore_plugins.context.recipe DATA
 
   pool:
@@ -155,6 +157,7 @@ models:
     training_data: held-out readings of 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
     labels: EMOTIC's 26 categories; valence, arousal and dominance; the 7 basic emotions
     preprocessing: the modalities' evidence
+    score: mAP 35.7 on 112 EMOTIC validation people, where the best single modality gives 33.8
     recipe: python -m emocore_plugins.fusion.recipe DATA
 
   adaptive:
@@ -167,6 +170,7 @@ models:
     training_data: held-out readings of 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
     labels: EMOTIC's 26 categories; valence, arousal and dominance
     preprocessing: each modality's own answers and 16 principal components of its features
+    score: mAP 36.1 on 112 EMOTIC validation people, where the best single modality gives 33.8
     recipe: python -m emocore_plugins.learned_fusion.recipe DATA
 
   concat:
@@ -179,6 +183,7 @@ models:
     training_data: held-out readings of 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
     labels: EMOTIC's 26 categories; valence, arousal and dominance
     preprocessing: each modality's own answers and 16 principal components of its features
+    score: mAP 36.1 on 112 EMOTIC validation people, where the best single modality gives 33.8
     recipe: python -m emocore_plugins.learned_fusion.recipe DATA
 
   scene-vocabulary:
@@ -203,6 +208,7 @@ models:
     training_data: OASIS (Kurdi, Lozano and Banaji 2017), smoothed towards model-written leanings of the tags
     labels: positive, neutral, negative
     preprocessing: the tags nearest to the SigLIP embedding of the whole picture; the label of the mean face
+    score: 77.5% of the OASIS Person photos that it labels, cross-validated, where the majority class gives 54.4%
     recipe: python -m emocore_plugins.group.recipe DATA
 
   anomaly:
@@ -214,6 +220,7 @@ models:
     commercial_use: false
     training_data: readings of the validation people, with a readable face, of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
     preprocessing: the scores of face, posture, context and body, each over its prior
+    score: flags 3.0% of held-out people; AUROC 0.72 on faces put on other bodies
     recipe: python -m emocore_plugins.anomaly.recipe DATA
 
 presets:

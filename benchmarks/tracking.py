@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
+from statistics import mode
 
 import click
 import motmetrics
@@ -37,7 +38,9 @@ def one_face(results: Iterable[Result]) -> str:
     people = [person for result in results for person in result.people]
     labels = [person.emotion for person in people]
     changes = sum(before != after for before, after in pairwise(labels))
-    return f"{len({person.id for person in people})} id, from {labels[0]} to {labels[-1]}, {changes} changes of label"
+    first, last = mode(labels[: len(labels) // 3]), mode(labels[-len(labels) // 3 :])
+    ids = len({person.id for person in people})
+    return f"{ids} id, mostly {first} in the first third and {last} in the last, {changes} changes of label"
 
 
 def across_cuts(results: Iterable[Result]) -> str:

@@ -5,6 +5,7 @@ blurring searches again, with detectors set to miss as little as they can.
 """
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 
 import cv2
@@ -45,6 +46,8 @@ class HeadSearch:
 
     def __init__(self, resources: Resources) -> None:
         catalog = Catalog([Announcement(_NAME, "modality", f"{__name__}:NeedsBodies", API_VERSION)])
+        resources = copy(resources)
+        resources.digests = {}  # the detector has no part in the results, so it is not among their models
         self._assembly = assemble(_SETTINGS, catalog, resources)
         self.restart()
 

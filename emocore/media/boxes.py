@@ -37,7 +37,7 @@ def with_boxes(inputs: Sequence[Input], table: Path) -> list[Input]:
 
 
 def path_parts(path: str) -> tuple[str, ...]:
-    return PurePosixPath(unicodedata.normalize("NFC", path).replace("\\", "/")).parts
+    return PurePosixPath(unicodedata.normalize("NFKC", path).replace("\\", "/")).parts
 
 
 def _listed_for(entry: Input, listed: dict[tuple[str, ...], list[list[float]]]) -> list[list[float]]:

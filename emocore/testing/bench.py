@@ -18,6 +18,7 @@ from emocore.pipeline.contracts import checked_cues, checked_evidence, checked_v
 from emocore.pipeline.pipeline import Pipeline
 from emocore.pipeline.recording import results_of
 from emocore.pipeline.session import Session
+from emocore.training.fusing import TrainableFusion
 
 _SAMPLE_BOX = np.array([20.0, 12.0, 366.0, 512.0])
 
@@ -46,7 +47,10 @@ class Bench:
     def component(self, name: str, options: Any = None) -> Component:
         """A new instance."""
         kind = self.pipeline.catalog.load(name)
-        return kind(options or kind.Options(**self.pipeline.settings.options.get(name, {})), self.pipeline.resources)
+        built = kind(options or kind.Options(**self.pipeline.settings.options.get(name, {})), self.pipeline.resources)
+        if isinstance(built, TrainableFusion):
+            built.prepare(None, {**self.pipeline.assembly.providers, **self.pipeline.assembly.modalities})
+        return built
 
     @cached_property
     def photos(self) -> list[Analysis]:

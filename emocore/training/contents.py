@@ -55,7 +55,7 @@ def _look(file: Path) -> tuple[np.ndarray | None, int]:
     if picture is None:
         return None, 0
     with picture:
-        if photos.is_animation(picture, str(path)):
+        if photos.is_animation(picture, str(file)):
             return None, 0
         photos.check_size(str(file), *picture.size)
         side = max(picture.size)

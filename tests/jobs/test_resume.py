@@ -23,8 +23,8 @@ def keep_lines(path, count):
 @pytest.fixture
 def analysed(monkeypatch):
     """The frames that go through the models."""
-    frames, analyse = [], Session.analyse
-    monkeypatch.setattr(Session, "analyse", lambda self, batch: frames.extend(batch) or analyse(self, batch))
+    frames, perceive = [], Session.perceive
+    monkeypatch.setattr(Session, "perceive", lambda self, batch: frames.extend(batch) or perceive(self, batch))
     return frames
 
 

@@ -1,5 +1,6 @@
 """The `group` explainer."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -35,12 +36,17 @@ class GroupExplainer(Explainer):
 
     def __init__(self, options: GroupOptions, resources: Resources) -> None:
         super().__init__(options, resources)
-        self._model = GroupModel.load(options.network, resources)
+        if options.method != "faces":  # the faces alone need no weights, which keeps them free of the network's terms
+            self._model = GroupModel.load(options.network, resources)
         self._infer: Inference = Tables.posterior
         if options.inference == "pgmpy":
             from emocore_plugins.group.graph import propagate
 
             self._infer = propagate
+
+    @cached_property
+    def _model(self) -> GroupModel:
+        return GroupModel.load(self.options.network, self.resources)
 
     def new_memory(self) -> Latest[Setting]:
         return Latest(lambda embedding: Setting(self._model, embedding, self._infer))

@@ -5,7 +5,8 @@ import subprocess
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from importlib.metadata import EntryPoint, entry_points
+from functools import lru_cache
+from importlib.metadata import Distribution, EntryPoint, entry_points
 from typing import Any, get_args
 
 import pluggy
@@ -81,7 +82,13 @@ def _describe(error: BaseException) -> str:
 
 
 def _origin(point: EntryPoint) -> str:
-    return f"{point.dist.name} {point.dist.version}" if point.dist else point.value
+    return _name_and_version(point.dist) if point.dist else point.value
+
+
+@lru_cache(maxsize=32)
+def _name_and_version(distribution: Distribution) -> str:
+    metadata = distribution.metadata  # parsed anew on every access, README and all
+    return f"{metadata['Name']} {metadata['Version']}"
 
 
 def _entries_of(point: EntryPoint) -> list[Entry]:

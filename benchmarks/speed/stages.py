@@ -35,9 +35,10 @@ def main(source: str, settings: dict[str, Any]) -> None:
     started = time.perf_counter()
     frames = sum(1 for result in pipeline.stream(source) if result.model_dump_json())
     elapsed = time.perf_counter() - started
+    in_networks = spent.pop("networks")
     figures = {
         "rate": frames / elapsed,
-        "outside_networks": 1 - spent.pop("networks") / elapsed,
+        "outside_networks": 1 - in_networks / spent.total(),  # stages overlap, so not of the elapsed time
         "stages_ms": {name: 1000 * seconds / frames for name, seconds in spent.most_common()},
         "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
     }

@@ -46,6 +46,7 @@ def test_the_examples_run(page, media, tmp_path):
         "PIP_TARGET": str(tmp_path / "site"),
         "EMOCORE_CACHE": str(tmp_path / "features"),
         "PIP_NO_DEPS": "1",
+        "PIP_NO_BUILD_ISOLATION": "0",  # to pip, this turns the isolation off
     }
     command = [sys.executable, Path(__file__).with_name("run_page.py"), page]
     outcome = subprocess.run(command, cwd=tmp_path / "work", env=env, capture_output=True, text=True)

@@ -107,3 +107,9 @@ def test_the_group_names_only_what_gave_its_scores():
     group.method = "faces"
     assert about_group(group, None) == "The group appears positive (80%), from 4 faces (positive)."
     assert about_group(Group(absent="nobody in view"), None) == "No group mood could be read (nobody in view)."
+
+
+def test_a_face_that_gave_the_answer_is_never_said_to_hold_it_back(read):
+    usual = [0.01, 0.01, 0.01, 0.2, 0.01, 0.01, 0.75]
+    person = read(face=Fixed(sure("neutral", 0.5), 1), body=Fixed(usual, prior=usual))
+    assert person.explanation.startswith("Appears neutral (50%), mainly from the face")

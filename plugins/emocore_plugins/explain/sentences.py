@@ -51,6 +51,10 @@ def _drivers(person: Person, reasons: Reasons, score: float) -> str:
     if person.emotion is None:
         return f", from {the(*reasons.modalities)}"
     effects = _effects(reasons, score)
+    # Leaving the leader out also swaps the prior, which can hide that it gave the answer.
+    heaviest = max(effects, key=lambda name: person.modalities[name].weight)
+    if person.modalities[heaviest].weight and person.modalities[heaviest].emotion == reasons.label:
+        effects[heaviest] = math.inf
     cited = {name: _cited(name, person.modalities[name], reasons.label, effects[name]) for name in effects}
     ranked = sorted(effects, key=lambda name: -abs(effects[name]))
     raising = [cited[name] for name in ranked if effects[name] >= _NOTICEABLE]

@@ -7,6 +7,7 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any, Self, TypeVar
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from emocore.batch import Batch, Frame
@@ -92,7 +93,7 @@ class Pipeline:
                         raise outcome
                     yield from outcome.results
             return
-        if getattr(source, "ndim", None) == 3 and source.shape[-1] <= 4:  # type: ignore[attr-defined]
+        if isinstance(source, np.ndarray) and source.ndim == 3 and source.shape[-1] <= 4:
             raise UsageError("`stream` takes many frames. For one picture, call `pipeline(picture)`.")
         session, fps, last_cell = self.session(), self.settings.fps, None
         for index, item in enumerate(source):

@@ -37,6 +37,7 @@ class Holistic(Provider):
     def _landmarks(self, row: Row) -> tuple[Pose | Absent, Face | Absent]:
         frame, region = row.frame, Region.around(row.figure.box, _MARGIN)
         with self._running:
+            self._graph.reset()  # even for photos, it would aim at the face of the picture before
             found = self._graph.process(region.crop(frame.image, _SIDE, antialias=True))
         pose: Pose | Absent = Absent("no pose found")
         face: Face | Absent = Absent("no face found")

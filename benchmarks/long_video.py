@@ -37,8 +37,8 @@ def write_video(source: Path, target: Path, frames: int | None, repeats: int) ->
         stream = container.add_stream("libx264", rate=RATE, options={"crf": "18", "preset": "ultrafast"})
         for _ in range(repeats):
             for frame in islice(read_frames(Input.named(source)), frames):
-                if not stream.is_open:
-                    stream.width, stream.height = frame.width, frame.height
+                if not stream.codec_context.is_open:
+                    stream.codec_context.width, stream.codec_context.height = frame.width, frame.height
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(frame.image, "rgb24")))
         container.mux(stream.encode())
     return target

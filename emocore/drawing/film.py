@@ -25,9 +25,9 @@ class Film:
         coding = {"crf": "20", "preset": "veryfast", "bf": "0"}
         self._stream = self._container.add_stream("libx264", rate=30, options=coding)
         shrink = min(_LONGEST_SIDE / max(width, height), 1)
-        self._stream.width, self._stream.height = (_even(side * shrink) for side in (width, height))
-        self._stream.pix_fmt = "yuv420p"
         codec = self._stream.codec_context
+        codec.width, codec.height = self._size = _even(width * shrink), _even(height * shrink)
+        codec.pix_fmt = "yuv420p"
         self._stream.time_base = codec.time_base = Fraction(1, _TICKS)
         codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
         self._last_tick = -1
@@ -55,7 +55,7 @@ class Film:
             self._held = packet
 
     def _fitted(self, image: np.ndarray) -> np.ndarray:
-        width, height = self._stream.width, self._stream.height
+        width, height = self._size
         if not (0 <= width - image.shape[1] <= 1 and 0 <= height - image.shape[0] <= 1):
             scale = min(width / image.shape[1], height / image.shape[0])
             size = [max(round(side * scale), 1) for side in image.shape[1::-1]]

@@ -76,7 +76,7 @@ class Network(Video):
             if stream.finite and stream._is("mp4") and stream._stream.codec_context.format is None:
                 # Its index came last, and the server cannot go back from there to the pictures.
                 stream.close()
-                return cls(av.open(_downloaded(url), "r", "mp4", metadata_errors="ignore"), source)
+                return cls(av.open(_downloaded(url), "r", "mp4"), source)
             return stream
         except (av.FFmpegError, OSError) as error:
             cause = _cause(error)
@@ -137,7 +137,7 @@ class Network(Video):
 def _opened(url: str, container_format: str | None = None) -> InputContainer:
     options = _OPTIONS | ({"ca_file": trusted} if (trusted := ssl.get_default_verify_paths().cafile) else {})
     timeout = (_OPEN_TIMEOUT_S, _READ_TIMEOUT_S)
-    return av.open(url, "r", container_format, container_options=options, timeout=timeout, metadata_errors="ignore")
+    return av.open(url, "r", container_format, container_options=options, timeout=timeout)
 
 
 def _downloaded(url: str) -> BinaryIO:

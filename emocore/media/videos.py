@@ -33,13 +33,13 @@ class Video:
             container.close()
             raise InputError(source, "it has no video stream that can be decoded. Convert it to H.264.")
         self._stream = moving[0]
-        self._stream.thread_type = "SLICE"  # frame threads would swallow the errors of the last frames
+        self._stream.codec_context.thread_type = "SLICE"  # frame threads would swallow the errors of the last frames
         self._reformatter = VideoReformatter()
 
     @classmethod
     def open(cls, path: Path, source: str) -> "Video":
         try:
-            return cls(av.open(f"file:{path.absolute()}", options=_LOCAL_ONLY, metadata_errors="ignore"), source)
+            return cls(av.open(f"file:{path.absolute()}", options=_LOCAL_ONLY), source)
         except av.FFmpegError as error:
             cause = f"it is no photo or video, or was cut off ({error.strerror}). Check that it plays."
             raise InputError(source, cause) from error

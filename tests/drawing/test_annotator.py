@@ -58,7 +58,7 @@ def test_each_video_gets_its_own_h264_file(tmp_path, face_pipeline, astronaut, w
     assert annotate(face_pipeline, [clip, clip], tmp_path / "out") == sorted(["clip.mp4", f"{tmp_path.name}_clip.mp4"])
     with av.open(str(tmp_path / "out" / "clip.mp4")) as container:
         stream = container.streams.video[0]
-        assert (stream.codec_context.name, stream.pix_fmt, stream.frames) == ("h264", "yuv420p", 5)
+        assert (stream.codec_context.name, stream.codec_context.pix_fmt, stream.frames) == ("h264", "yuv420p", 5)
         assert container.duration / av.time_base == pytest.approx(0.5, abs=0.01)
 
 

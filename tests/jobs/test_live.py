@@ -214,7 +214,7 @@ def rtsp_camera(folder, port, picture):
         url = f"rtsp://127.0.0.1:{port}/live"
         with suppress(av.FFmpegError), av.open(url, "w", "rtsp", options={"rtsp_transport": "tcp"}) as container:
             stream = container.add_stream("libx264", 25, {"preset": "ultrafast", "tune": "zerolatency", "g": "10"})
-            stream.height, stream.width = picture.shape[:2]
+            stream.codec_context.height, stream.codec_context.width = picture.shape[:2]
             while not stop.wait(0.04):
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
 

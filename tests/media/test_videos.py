@@ -19,7 +19,10 @@ def picture(astronaut):
 def write(path, stored, times_ms=(0, 40, 80), rotation=0, aspect=Fraction(1), codec="libx264", pixels="yuv420p"):
     with av.open(str(path), "w") as container:
         stream = container.add_stream(codec, rate=25, options={"crf": "12"})
-        (stream.height, stream.width), stream.pix_fmt = stored.shape[:2], pixels
+        (stream.codec_context.height, stream.codec_context.width), stream.codec_context.pix_fmt = (
+            stored.shape[:2],
+            pixels,
+        )
         stream.codec_context.time_base, stream.codec_context.sample_aspect_ratio = MILLISECOND, aspect
         stream.set_display_rotation(rotation)
         for time_ms in times_ms:
@@ -72,6 +75,15 @@ def test_a_cut_file_gives_its_good_frames_and_then_an_error(tmp_path, picture, w
     with pytest.raises(InputError, match="breaks off"):
         good.extend(read_frames(Input.named(path)))
     assert 10 < len(good) < 50
+
+
+def test_a_title_in_an_old_encoding_is_no_obstacle(tmp_path, picture):
+    with av.open(tmp_path / "clip.avi", "w") as container:
+        video = container.add_stream("mpeg4", rate=25, width=128, height=96)
+        container.metadata["title"] = video.metadata["title"] = "Cafe"
+        container.mux([*video.encode(av.VideoFrame.from_ndarray(picture, "rgb24")), *video.encode()])
+    (tmp_path / "old.avi").write_bytes((tmp_path / "clip.avi").read_bytes().replace(b"Cafe", "Café".encode("latin-1")))
+    assert len(list(read_frames(Input.named(tmp_path / "old.avi")))) == 1
 
 
 def test_sound_that_outlasts_the_picture_is_no_break(tmp_path, picture):

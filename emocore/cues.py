@@ -1,5 +1,6 @@
 """The values of the built-in cues. Coordinates are pixels of the upright picture."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,19 +27,44 @@ class Face:
     trail: int = 0  # the same while one face is followed from frame to frame
 
 
+class _OnFirstUse:
+    """A field that may be given as a function, which is called when the field is first read."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __set__(self, instance: object, value: np.ndarray | Callable[[], np.ndarray] | None) -> None:
+        vars(instance)[self._name] = value
+
+    def __get__(self, instance: object, owner: type | None = None) -> np.ndarray | None:
+        if instance is None:
+            return None  # the default
+        if callable(value := vars(instance)[self._name]):
+            value = vars(instance)[self._name] = value()
+        return value
+
+
 @dataclass(frozen=True)
 class Pose:
     points: np.ndarray  # (33, 3) BlazePose joints
     visibility: np.ndarray  # (33,) from 0 to 1, and 0 outside the picture; trust a joint from VISIBLE up
     time_s: float | None = None  # when it was measured: in video, frames between two measurements share a pose
-    silhouette: np.ndarray | None = None  # square uint8 body mask, 0 to 255, over `region`
+    silhouette: _OnFirstUse = _OnFirstUse()  # square uint8 body mask, 0 to 255, over `region`; or None
     region: Region | None = None
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"silhouette": self.silhouette}
 
     def mask(self, width: int, height: int) -> np.ndarray | None:
         """The body's pixels, as a boolean picture."""
+        return self.mask_within(slice(0, height), slice(0, width))
+
+    def mask_within(self, rows: slice, columns: slice) -> np.ndarray | None:
+        """The same for a part of the picture, at the cost of that part."""
         if self.silhouette is None or self.region is None:
             return None
-        return self.region.paste(self.silhouette, width, height) > 127
+        size = columns.stop - columns.start, rows.stop - rows.start
+        return self.region.within(rows, columns).paste(self.silhouette, *size) > 127
 
 
 @dataclass(frozen=True)

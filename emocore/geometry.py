@@ -68,21 +68,28 @@ class Region:
         linear = np.array([[*matrix[0, :2], 0], [*matrix[1, :2], 0], [0, 0, self.size / side]], np.float32)
         return np.asarray(points @ linear.T + np.array([*matrix[:, 2], 0], np.float32))
 
+    def within(self, rows: slice, columns: slice) -> "Region":
+        """The same region, in the coordinates of that part of the picture."""
+        return Region(self.x - columns.start, self.y - rows.start, self.size, self.angle)
+
+    def samples(self, side: int) -> int:
+        """How many to take across each pixel of a crop, so that it does not alias."""
+        return min(max(math.ceil(self.size / side - 0.1), 1), _MOST_SAMPLES)
+
     def crop(self, image: np.ndarray, side: int, *, antialias: bool = False, extend: bool = False) -> np.ndarray:
         """Cut the region out. Beyond the picture it is black or, with `extend`, the nearest pixel."""
-        samples = min(math.ceil(self.size / side - 0.1), _MOST_SAMPLES) if antialias else 1
-        drawn = side * max(samples, 1)
+        drawn = side * (self.samples(side) if antialias else 1)
         border = cv2.BORDER_REPLICATE if extend else cv2.BORDER_CONSTANT
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        patch = cv2.warpAffine(image, self._between_centres(drawn), (drawn, drawn), flags=flags, borderMode=border)
+        patch = cv2.warpAffine(image, self.between_centres(drawn), (drawn, drawn), flags=flags, borderMode=border)
         return patch if drawn == side else cv2.resize(patch, (side, side), interpolation=cv2.INTER_AREA)
 
     def paste(self, patch: np.ndarray, width: int, height: int) -> np.ndarray:
         """The inverse of `crop`: a picture that is zero outside the region."""
-        return cv2.warpAffine(patch, self._between_centres(len(patch)), (width, height))
+        return cv2.warpAffine(patch, self.between_centres(len(patch)), (width, height))
 
-    def _between_centres(self, side: int) -> np.ndarray:
-        # OpenCV puts a pixel's coordinate at its centre.
+    def between_centres(self, side: int) -> np.ndarray:
+        """`to_picture` for coordinates that name a pixel by its centre, as OpenCV's do."""
         matrix = self.to_picture(side)
         matrix[:, 2] += matrix[:, :2].sum(1) / 2 - 0.5
         return matrix

@@ -2,6 +2,7 @@
 
 import ssl
 import time
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from tempfile import TemporaryFile
@@ -26,6 +27,9 @@ _OPTIONS = {
 }
 _MADE_UP_LENGTH = 10**8  # some cameras state one for their endless stream
 _MOTION_JPEG = ("mpjpeg", "mjpeg", "jpeg_pipe")  # they carry no clock
+
+# Each protocol uses only some of the options.
+warnings.filterwarnings("ignore", category=av.error.UnusedOptionWarning, module=__name__)
 
 
 class Connection(Protocol):

@@ -1,7 +1,7 @@
 """The one place where a file becomes frames."""
 
 import stat
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from typing import TypeVar
 
@@ -36,14 +36,21 @@ def read_frames(entry: Input, fps: float | None = None) -> Generator[Frame, None
 def thinned(
     entry: Input, timed: Iterable[tuple[float, T]], to_rgb: Callable[[T], np.ndarray], fps: float | None
 ) -> Generator[Frame, None, None]:
-    last_cell, start_s = None, entry.resumed.replay_from_s if entry.resumed else 0.0
-    for index, (time_s, decoded) in enumerate(timed):
+    start_s = entry.resumed.replay_from_s if entry.resumed else 0.0
+    for index, time_s, decoded in first_of_each(timed, fps):
+        if time_s >= start_s:
+            yield Frame(to_rgb(decoded), entry.source, index, round(time_s, 6), entry.boxes)
+
+
+def first_of_each(timed: Iterable[tuple[float, T]], fps: float | None) -> Iterator[tuple[int, float, T]]:
+    """The first item of each 1/`fps` seconds, with its place among all and its time."""
+    last_cell = None
+    for index, (time_s, item) in enumerate(timed):
         # Half a millisecond forgives containers that round their timestamps.
         cell = tick(time_s + 5e-4, 1 / fps) if fps else index
         if cell != last_cell:
             last_cell = cell
-            if time_s >= start_s:
-                yield Frame(to_rgb(decoded), entry.source, index, round(time_s, 6), entry.boxes)
+            yield index, time_s, item
 
 
 def _check_readable(entry: Input) -> None:

@@ -16,9 +16,8 @@ from emocore.components import Analysis
 from emocore.errors import InputError, PluginError, UsageError
 from emocore.hooks import Announcement
 from emocore.media.arrays import frame_of
-from emocore.media.frames import read_frames
+from emocore.media.frames import first_of_each, read_frames
 from emocore.media.inputs import RECONNECT_S, Input, find_inputs
-from emocore.memory import tick
 from emocore.models.store import ModelStore
 from emocore.pipeline.assembly import assemble
 from emocore.pipeline.carrying import carrying_ids
@@ -95,15 +94,11 @@ class Pipeline:
             return
         if isinstance(source, np.ndarray) and source.ndim == 3 and source.shape[-1] <= 4:
             raise UsageError("`stream` takes many frames. For one picture, call `pipeline(picture)`.")
-        session, fps, last_cell = self.session(), self.settings.fps, None
-        for index, item in enumerate(source):
-            if isinstance(item, str | os.PathLike):
-                raise UsageError("`stream` takes one path, or many frames. For many files, use `pipeline.run(paths)`.")
-            image, time_s = item if isinstance(item, tuple) else (item, index / frame_rate)
-            if (cell := tick(time_s, 1 / fps) if fps else index) != last_cell:
-                last_cell, result = cell, session.push(image, time_s)
-                result.frame = index
-                yield result
+        session = self.session()
+        for index, time_s, image in first_of_each(_timed(source, frame_rate), self.settings.fps):
+            result = session.push(image, time_s)
+            result.frame = index
+            yield result
 
     def run(self, inputs: Named | Iterable[Named | Input]) -> Generator[Record, None, None]:
         """The records that `emocore run` writes: a bad input gives a `Failure`, and the rest go on."""
@@ -119,11 +114,9 @@ class Pipeline:
                 if not isinstance(portion, Portion):
                     yield portion
                 elif portion.stream is None:
-                    yield from self._analyse_photos(portion.frames)
+                    yield from self._analyse_photos(portion)
                 elif not portion.stream.abandoned:
-                    session = self._session_of(portion.stream)
-                    batch = portion.perceived or _attempt(session.perceive, portion.frames)
-                    outcome = batch if isinstance(batch, InputError) else _attempt(session.interpret, batch)
+                    outcome = _finished(self._session_of(portion.stream), portion)
                     if isinstance(outcome, InputError):
                         portion.stream.abandoned = True
                     elif portion.dropped is not None:
@@ -159,12 +152,14 @@ class Pipeline:
         return stream.session
 
     def _perceive(self, portion: Portion) -> None:
-        # Following people from frame to frame uses one core, so the next batch's cues overlap this one's reading.
-        if portion.stream and not portion.stream.abandoned:
+        # Neither half keeps the cores busy alone, so finding the next batch's people overlaps this one's reading.
+        if portion.stream is None:
+            portion.perceived = _attempt(self.session().perceive, portion.frames)
+        elif not portion.stream.abandoned:
             portion.perceived = _attempt(self._session_of(portion.stream).perceive, portion.frames)
 
-    def _analyse_photos(self, frames: Sequence[Frame]) -> Iterator[Analysis | InputError]:
-        outcome = _attempt(self.session().analyse, frames)
+    def _analyse_photos(self, portion: Portion) -> Iterator[Analysis | InputError]:
+        outcome, frames = _finished(self.session(), portion), portion.frames
         if isinstance(outcome, InputError) and len(frames) > 1:
             yield from (_attempt(self.session().analyse, [frame]) for frame in frames)
         else:
@@ -173,6 +168,19 @@ class Pipeline:
 
 def records_of(outcome: Analysis | InputError) -> Sequence[Record]:
     return [Failure(source=outcome.source, error=str(outcome))] if isinstance(outcome, InputError) else outcome.results
+
+
+def _timed(frames: Iterable[Any], frame_rate: float) -> Iterator[tuple[float, object]]:
+    for index, item in enumerate(frames):
+        if isinstance(item, str | os.PathLike):
+            raise UsageError("`stream` takes one path, or many frames. For many files, use `pipeline.run(paths)`.")
+        image, time_s = item if isinstance(item, tuple) else (item, index / frame_rate)
+        yield time_s, image
+
+
+def _finished(session: Session, portion: Portion) -> Analysis | InputError:
+    batch = portion.perceived or _attempt(session.perceive, portion.frames)
+    return batch if isinstance(batch, InputError) else _attempt(session.interpret, batch)
 
 
 def _attempt(step: Callable[[T], R], given: T) -> R | InputError:

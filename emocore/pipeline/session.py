@@ -34,6 +34,9 @@ class Session:
         for name, component in stateful.items():
             with blamed_on(name):
                 self._memories[name] = component.new_memory()
+        providers = list(assembly.providers.items())
+        found = 1 + max(at for at, (_, provider) in enumerate(providers) if PEOPLE in provider.gives)
+        self._finding, self._measuring = providers[:found], providers[found:]
         self._pushed = 0
         self._last_time_s = -math.inf
 
@@ -58,11 +61,11 @@ class Session:
         return self.interpret(self.perceive(frames))
 
     def perceive(self, frames: Sequence[Frame]) -> Batch:
-        """The first half of `analyse`. The halves share no state, so this one may run ahead in another thread."""
-        return self._with_cues(Batch([self._prepared(frame) for frame in frames]))
+        """The first half of `analyse`: it finds the people. It shares no state with the other, so it may run ahead."""
+        return self._with_cues(Batch([self._prepared(frame) for frame in frames]), self._finding)
 
     def interpret(self, batch: Batch) -> Analysis:
-        assembly = self._assembly
+        assembly, batch = self._assembly, self._with_cues(batch, self._measuring)
         readings = self._readings(batch)
         with blamed_on(assembly.fusion_name):
             fused = assembly.fusion.fuse(readings, assembly.modalities, assembly.labels)
@@ -80,10 +83,10 @@ class Session:
         image.flags.writeable = False
         return replace(frame, image=image, is_face_crop=frame.is_face_crop or self._settings.face_crops)
 
-    def _with_cues(self, batch: Batch) -> Batch:
+    def _with_cues(self, batch: Batch, providers: Sequence[tuple[str, Provider]]) -> Batch:
         brought = set.intersection(*(set(frame.cues) for frame in batch.frames))
         own = {cue: [value for frame in batch.frames for value in frame.cues[cue]] for cue in brought}
-        for name, provider in self._assembly.providers.items():
+        for name, provider in providers:
             if brought.issuperset(provider.gives):
                 cues: Mapping[str, Sequence[Any]] = {}
             else:

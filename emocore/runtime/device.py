@@ -28,6 +28,10 @@ def resolve_device(requested: str) -> str:
     return requested
 
 
+def torch_name(device: str) -> str:
+    return CPU if device == TORCH_CPU else device
+
+
 def _may_have_gpu() -> bool:
     # Asking torch would cost every CPU run seconds of import.
     if sys.platform == "darwin":

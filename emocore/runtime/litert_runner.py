@@ -12,6 +12,8 @@ from typing import IO, Any
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
+from emocore.runtime.cuts import Cut, Rows, pixels_of
+
 Spread = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
 
 _GREETING = b"INFO: Created TensorFlow Lite XNNPACK delegate for CPU."
@@ -56,7 +58,7 @@ class LitertRunner:
         self._outputs = [output["index"] for output in first.get_output_details()]
         self._idle = [first]
 
-    def __call__(self, inputs: Sequence[np.ndarray]) -> list[np.ndarray]:
+    def __call__(self, inputs: Sequence[Rows]) -> list[np.ndarray]:
         rows = self._spread(self._run_one, list(inputs[0]))
         return [np.concatenate(parts) for parts in zip(*rows, strict=True)]
 
@@ -65,12 +67,12 @@ class LitertRunner:
         interpreter.allocate_tensors()
         return interpreter
 
-    def _run_one(self, image: np.ndarray) -> list[np.ndarray]:
+    def _run_one(self, image: np.ndarray | Cut) -> list[np.ndarray]:
         try:
             interpreter = self._idle.pop()
         except IndexError:
             interpreter = self._new_interpreter()
-        pixels = image[None] * self._scale
+        pixels = pixels_of(image)[None] * self._scale
         if self._offset:
             pixels += self._offset
         interpreter.set_tensor(self._input, pixels)

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-Runner = Callable[[Sequence[np.ndarray]], list[np.ndarray]]
+from emocore.runtime.cuts import Rows
+
+Runner = Callable[[Sequence[Rows]], list[np.ndarray]]
 
 
 @dataclass(frozen=True)
@@ -47,8 +49,8 @@ class Network:
     def unload(self) -> None:
         self._runner = None
 
-    def __call__(self, *inputs: np.ndarray) -> list[np.ndarray]:
-        """Run on one row or more."""
+    def __call__(self, *inputs: Rows) -> list[np.ndarray]:
+        """Run on one row or more. An input of pictures may be a list of `Crop` or `Resized`."""
         run, step = self.load(), self._rows_per_call
         chunks = [run([array[start : start + step] for array in inputs]) for start in range(0, len(inputs[0]), step)]
         return chunks[0] if len(chunks) == 1 else [np.concatenate(parts) for parts in zip(*chunks, strict=True)]

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from emocore.errors import ModelError
+from emocore.runtime.cuts import Rows, array_of
 from emocore.runtime.network import NetworkSpec, Runner
 
 # Without this, ONNX Runtime reports usage to its maker. It is read at import.
@@ -48,7 +49,7 @@ def onnx_runner(path: Path, threads: int) -> Runner:
         raise ModelError(f"{path} is damaged. Delete it, and it will be made again. ({error})") from error
     names = [entry.name for entry in session.get_inputs()]
 
-    def run(inputs: Sequence[np.ndarray]) -> list[np.ndarray]:
-        return list(session.run(None, dict(zip(names, inputs, strict=True))))
+    def run(inputs: Sequence[Rows]) -> list[np.ndarray]:
+        return list(session.run(None, dict(zip(names, map(array_of, inputs), strict=True))))
 
     return run

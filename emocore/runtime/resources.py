@@ -66,11 +66,21 @@ class Resources:
             return self._shared(identity, lambda: self._exported(spec, identity), spec.rows_per_call)
         return self._shared(identity, lambda: self._in_torch(spec), spec.rows_per_call * _GPU_ROWS_FACTOR)
 
-    def tflite(self, weights: str | Path, pixel_range: tuple[float, float] = (0, 1)) -> Network:
-        """A `.tflite` graph. It takes uint8 images, which are scaled to `pixel_range`."""
-        identity = (self._digest(weights), pixel_range)
+    def tflite(
+        self, weights: str | Path, pixel_range: tuple[float, float] = (0, 1), outputs: tuple[int, ...] = ()
+    ) -> Network:
+        """A `.tflite` graph. It takes uint8 images, which are scaled to `pixel_range`.
+
+        With `outputs`, it gives only those, and computes nothing for the others.
+        """
+        identity = (self._digest(weights), pixel_range, outputs)
         rows = _TFLITE_ROWS * (1 if self.device == CPU else _GPU_ROWS_FACTOR)
-        return self._shared(identity, lambda: self._graph(self.file(weights), pixel_range), rows)
+        return self._shared(identity, lambda: self._graph(self._pruned(weights, outputs), pixel_range), rows)
+
+    @property
+    def is_batched(self) -> bool:
+        """Whether many rows cost a network little more than one."""
+        return self.device != CPU
 
     def spread(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
         """`map` over the pipeline's threads, for work that releases the GIL. `function` must not call a network."""
@@ -106,6 +116,15 @@ class Resources:
 
         key = hashlib.sha256(identity.encode()).hexdigest()[:12]
         return onnx_runner(self.store.derived(f"{name}-{key}.onnx", make), self.threads)
+
+    def _pruned(self, weights: str | Path, outputs: tuple[int, ...]) -> Path:
+        def make(target: Path) -> None:
+            from emocore.runtime.pruning import pruned
+
+            target.write_bytes(pruned(self.file(weights).read_bytes(), outputs))
+
+        name = "-".join([Path(weights).stem, self._digest(weights)[:12], *map(str, outputs)])
+        return self.store.derived(f"{name}.tflite", make) if outputs else self.file(weights)
 
     def _in_torch(self, spec: NetworkSpec) -> Runner:
         from emocore.runtime.torch_runner import TorchRunner

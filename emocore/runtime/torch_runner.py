@@ -5,18 +5,20 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from emocore.runtime.device import TORCH_CPU
+from emocore.runtime.cuts import Rows
+from emocore.runtime.cutting import tensor_of
+from emocore.runtime.device import torch_name
 
 
 class TorchRunner:
     """Runs in half precision on CUDA, and halves its batch for good whenever memory runs out."""
 
     def __init__(self, module: torch.nn.Module, device: str) -> None:
-        self._device = torch.device("cpu" if device == TORCH_CPU else device)
+        self._device = torch.device(torch_name(device))
         self._module = module.eval().to(self._device)
         self._most_rows = 1 << 16
 
-    def __call__(self, inputs: Sequence[np.ndarray]) -> list[np.ndarray]:
+    def __call__(self, inputs: Sequence[Rows]) -> list[np.ndarray]:
         chunks, start = [], 0
         while start < len(inputs[0]):
             chunk = [array[start : start + self._most_rows] for array in inputs]
@@ -29,7 +31,8 @@ class TorchRunner:
                 self._most_rows = len(chunk[0]) // 2
         return [np.concatenate(parts) for parts in zip(*chunks, strict=True)]
 
-    def _run(self, inputs: Sequence[np.ndarray]) -> list[np.ndarray]:
+    def _run(self, inputs: Sequence[Rows]) -> list[np.ndarray]:
+        tensors = [tensor_of(rows, self._device) for rows in inputs]  # coordinates need full precision
         with torch.inference_mode(), torch.autocast("cuda", torch.float16, enabled=self._device.type == "cuda"):
-            outputs = self._module(*(torch.tensor(array, device=self._device).float() for array in inputs))
+            outputs = self._module(*tensors)
             return [output.float().cpu().numpy() for output in outputs]

@@ -17,7 +17,8 @@ class Recorder:
         self.pictures = []
 
     def network(self, spec):
-        def run(pictures):
+        def run(cuts):
+            pictures = np.stack([cut.pixels() for cut in cuts])
             self.pictures += list(pictures)
             return [pictures.reshape(len(pictures), WIDTH, -1).mean(-1) + 1]
 

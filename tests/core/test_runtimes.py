@@ -1,15 +1,23 @@
 """The GPU code path, run on torch's CPU device, against the default path."""
 
+import pickle
+
 import cv2
 import numpy as np
 import pytest
 import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from emocore import Pipeline
 from emocore.errors import UsageError
-from emocore.runtime.device import resolve_device
+from emocore.geometry import Region
+from emocore.runtime.cuts import Crop, Resized, array_of
+from emocore.runtime.cutting import tensor_of
+from emocore.runtime.device import resolve_device, torch_name
 from emocore.runtime.resources import Resources
 from emocore.runtime.torch_runner import TorchRunner
+from emocore_plugins.perception.facemesh import MeshFitter
 
 DEVICES = ["torch-cpu", *["cuda"] * torch.cuda.is_available(), *["mps"] * torch.backends.mps.is_available()]
 
@@ -30,6 +38,44 @@ def test_every_device_gives_the_same_person(astronaut, default_pipeline, device)
     assert ours.box == pytest.approx(theirs.box, abs=3)
     assert ours.scores == pytest.approx(theirs.scores, abs=0.02)
     assert ours.categories == pytest.approx(theirs.categories, abs=0.05)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@given(st.data())
+@settings(derandomize=True, max_examples=25, deadline=None)
+def test_cuts_on_a_device_equal_those_on_the_cpu(astronaut, no_people, device, data):
+    regions = st.builds(Region, st.floats(-50, 500), st.floats(-50, 450), st.floats(10, 700), st.floats(-3, 3))
+    images, windows = st.sampled_from([astronaut, no_people]), st.sampled_from([None, (slice(40, 300), slice(90, 200))])
+    shared = {"grey": st.just(data.draw(st.booleans())), "mirrored": st.booleans()}
+    crops = st.builds(Crop, images, regions, st.just(32), st.booleans(), st.booleans(), windows, **shared)
+    resized = st.builds(Resized, images, st.just(32), st.just(32), st.sampled_from(["linear", "bicubic"]), **shared)
+    cuts = data.draw(st.lists(crops | resized, min_size=1, max_size=4))
+    assert np.abs(tensor_of(cuts, torch.device(torch_name(device))).cpu().numpy() - array_of(cuts)).mean() < 0.6
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_faces_are_followed_in_batches_with_the_same_answers(astronaut, write_video, tmp_path, device, monkeypatch):
+    clip = write_video(tmp_path / "clip.mp4", [np.roll(astronaut, 5 * max(at - 12, 0), 1) for at in range(24)])
+    calls, fit_each = [], MeshFitter.fit_each
+    theirs = [result.people[0] for result in Pipeline("face", device="cpu").stream(clip)]
+    monkeypatch.setattr(MeshFitter, "fit_each", lambda self, *given: calls.append(given[0]) or fit_each(self, *given))
+    ours = [result.people[0] for result in Pipeline("face", device=device, batch_size=24).stream(clip)]
+    assert max(map(len, calls)) > 8
+    assert np.allclose([one.face_box for one in ours], [one.face_box for one in theirs], atol=3)
+    assert [one.scores["happy"] for one in ours] == pytest.approx([one.scores["happy"] for one in theirs], abs=0.02)
+
+
+def test_a_pruned_graph_gives_the_same_outputs(astronaut):
+    crops, resources = [Resized(astronaut, 256, 256)], Resources()
+    whole, (heat, presence) = resources.tflite("blazepose")(crops), resources.tflite("blazepose", outputs=(3, 1))(crops)
+    assert np.array_equal(heat, whole[3]) and np.array_equal(presence, whole[1])
+
+
+def test_a_mask_that_is_first_read_later_shows_its_own_frame(astronaut):
+    pipeline, buffer, boxes = Pipeline("posture", device="cpu"), astronaut.copy(), [[20, 15, 365, 512]]
+    early, late = (pipeline.inspect(image, boxes=boxes).batch.cues["pose"][0] for image in (astronaut, buffer))
+    buffer[:] = 0
+    assert early.silhouette.any() and np.array_equal(pickle.loads(pickle.dumps(late)).silhouette, early.silhouette)
 
 
 def test_running_out_of_memory_shrinks_the_batch():

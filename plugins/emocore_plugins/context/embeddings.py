@@ -14,7 +14,7 @@ from pydantic import Field
 from emocore.geometry import areas
 from emocore.plugin import Absent, Batch, Provider, Resources, Row, TrackMemory
 from emocore_plugins.context.refresh import RefreshOptions, Snapshot, thumbnail
-from emocore_plugins.context.siglip import PictureEmbedder, squeezed
+from emocore_plugins.context.siglip import PictureEmbedder
 from emocore_plugins.context.views import covering_boxes, person_crop, share_uncovered, without
 
 _FACE_CROP = Absent("the picture is only a face")
@@ -54,7 +54,7 @@ class _Embeddings(Provider):
             if snapshot is None or not snapshot.still_shows(subject.view, shot, time_s or 0.0, self.options):
                 snapshot = Snapshot(shot, time_s or 0.0, thumbnail(subject.view))
                 memory.put(subject.track, time_s, snapshot)
-                due.append((snapshot, squeezed(subject.picture())))
+                due.append((snapshot, subject.picture()))
             snapshots.append(snapshot)
         if due:
             vectors = self._embedder.embed([picture for _, picture in due])

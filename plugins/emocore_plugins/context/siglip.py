@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PIL import Image
 
-from emocore.plugin import NetworkInput, NetworkSpec, Resources
+from emocore.plugin import NetworkInput, NetworkSpec, Resized, Resources
 
 SIDE = 224
 WIDTH = 768
@@ -15,9 +14,9 @@ SPEC = NetworkSpec(
 )
 
 
-def squeezed(picture: np.ndarray) -> np.ndarray:
+def squeezed(picture: np.ndarray) -> Resized:
     """The picture as the network sees it: square, whatever its shape."""
-    return np.asarray(Image.fromarray(picture).resize((SIDE, SIDE), Image.Resampling.BICUBIC, reducing_gap=3))
+    return Resized(picture, SIDE, SIDE, "bicubic")
 
 
 class PictureEmbedder:
@@ -26,5 +25,5 @@ class PictureEmbedder:
 
     def embed(self, pictures: Sequence[np.ndarray]) -> np.ndarray:
         """Unit vectors (N, 768) for one or more RGB uint8 pictures of any sizes."""
-        (vectors,) = self._network(np.stack([squeezed(picture) for picture in pictures]))
+        (vectors,) = self._network([squeezed(picture) for picture in pictures])
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)

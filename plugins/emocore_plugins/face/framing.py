@@ -3,10 +3,10 @@
 import math
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
 from emocore.geometry import Region
+from emocore.plugin import Crop, Cut, Resized
 from emocore_plugins.face.head import Head
 
 SIDE = 48
@@ -28,24 +28,26 @@ def framed(head: Head, framing: np.ndarray) -> Region:
     return Region(x + right * cos - down * sin, y + right * sin + down * cos, side, head.roll)
 
 
-def grey_crop(image: np.ndarray, region: Region) -> np.ndarray:
-    return cv2.cvtColor(region.crop(image, SIDE, antialias=True, extend=True), cv2.COLOR_RGB2GRAY)
+def face_crop(image: np.ndarray, region: Region, side: int = SIDE, *, is_cut: bool = False, grey: bool = False) -> Cut:
+    if is_cut and _is_framed_alike(region, *image.shape[1::-1]):  # then resampling would only blur it
+        return Resized(image, side, side, "area", grey=grey)
+    return Crop(image, region, side, antialias=True, extend=True, grey=grey)
 
 
-def views_of(
-    image: np.ndarray, head: Head | None, framing: np.ndarray, *, is_cut: bool, thorough: bool
-) -> list[np.ndarray]:
-    """The crops to read a face from: one or, if `thorough`, two framings and their mirror images."""
+def region_of(image: np.ndarray, head: Head | None, framing: np.ndarray) -> Region:
+    """Without a head, the picture is taken to be the face."""
     height, width = image.shape[:2]
-    region = framed(head, framing) if head else Region(width / 2, height / 2, min(width, height))
-    if is_cut and _is_framed_alike(region, width, height):  # then resampling would only blur it
-        first = cv2.cvtColor(cv2.resize(image, (SIDE, SIDE), interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2GRAY)
-    else:
-        first = grey_crop(image, region)
+    return framed(head, framing) if head else Region(width / 2, height / 2, min(width, height))
+
+
+def views_of(image: np.ndarray, head: Head | None, framing: np.ndarray, *, is_cut: bool, thorough: bool) -> list[Cut]:
+    """The grey crops to read a face from: one or, if `thorough`, two framings and their mirror images."""
+    region = region_of(image, head, framing)
+    first = face_crop(image, region, is_cut=is_cut, grey=True)
     if not thorough:
         return [first]
-    closer = grey_crop(image, replace(region, size=_CLOSER * region.size))
-    return [first, closer, first[:, ::-1], closer[:, ::-1]]
+    closer = face_crop(image, replace(region, size=_CLOSER * region.size), grey=True)
+    return [first, closer, replace(first, mirrored=True), replace(closer, mirrored=True)]
 
 
 def _is_framed_alike(region: Region, width: int, height: int) -> bool:

@@ -9,7 +9,7 @@ from torch import nn
 UNREADABLE = 7  # index of the logit that follows the seven emotions
 
 
-def _convolution(inputs: int, outputs: int, *, pool: bool = False) -> nn.Sequential:
+def convolution(inputs: int, outputs: int, *, pool: bool = False) -> nn.Sequential:
     # Pooling before the norm and activation quarters their cost.
     return nn.Sequential(
         nn.Conv2d(inputs, outputs, 3, padding=1, bias=False),
@@ -19,10 +19,20 @@ def _convolution(inputs: int, outputs: int, *, pool: bool = False) -> nn.Sequent
     )
 
 
+def greyed(pictures: torch.Tensor) -> torch.Tensor:
+    """(N, H, W) from RGB (N, H, W, 3)."""
+    return pictures @ pictures.new_tensor((0.299, 0.587, 0.114))
+
+
+def standardised(faces: torch.Tensor) -> torch.Tensor:
+    centred = faces - faces.mean((2, 3), keepdim=True)
+    return centred / (centred.square().mean((2, 3), keepdim=True).sqrt() + 0.01)
+
+
 class _Residual(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.branch = nn.Sequential(_convolution(width, width), _convolution(width, width))
+        self.branch = nn.Sequential(convolution(width, width), convolution(width, width))
 
     def forward(self, maps: torch.Tensor) -> torch.Tensor:
         summed: torch.Tensor = maps + self.branch(maps)
@@ -38,20 +48,18 @@ class FaceNet(nn.Module):
             nn.Conv2d(1, 32, 5, stride=2, padding=2, bias=False),
             nn.BatchNorm2d(32),
             nn.ReLU(inplace=True),
-            _convolution(32, 32),
-            _convolution(32, 80, pool=True),
+            convolution(32, 32),
+            convolution(32, 80, pool=True),
             _Residual(80),
-            _convolution(80, 160, pool=True),
+            convolution(80, 160, pool=True),
             _Residual(160),
-            _convolution(160, 256, pool=True),
+            convolution(160, 256, pool=True),
             _Residual(256),
         )
         self.head = nn.Sequential(nn.Dropout(0.1), nn.Linear(256, 8))
 
     def forward(self, faces: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        centred = faces - faces.mean((2, 3), keepdim=True)
-        spread = centred.square().mean((2, 3), keepdim=True).sqrt()
-        features = self.trunk(centred / (spread + 0.01)).mean((2, 3))
+        features = self.trunk(standardised(faces)).mean((2, 3))
         return self.head(features), features
 
 
@@ -60,12 +68,13 @@ class _OnCrops(nn.Module):
         super().__init__()
         self.network = network
 
-    def forward(self, crops: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        return self.network(crops[:, None] / 255)
+    def forward(self, crops: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        contrast = (crops - crops.mean((1, 2), keepdim=True)).square().mean((1, 2)).sqrt()
+        return *self.network(crops[:, None] / 255), contrast[:, None]
 
 
-def load(weights: Path) -> nn.Module:
-    """The trained network, for grey crops (N, 48, 48) from 0 to 255."""
+def load(weights: Path) -> _OnCrops:
+    """The trained network, for grey crops (N, 48, 48) from 0 to 255. It also gives their contrast."""
     network = FaceNet()
     network.load_state_dict(load_file(weights))
     return _OnCrops(network)

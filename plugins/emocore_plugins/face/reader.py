@@ -4,19 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from emocore.plugin import NetworkInput, NetworkSpec, Resources
+from emocore.plugin import Cut, NetworkInput, NetworkSpec, Resources
 from emocore_plugins.face.framing import SIDE
 
-SPEC = NetworkSpec(f"{__package__}.network:load", ("face",), (NetworkInput((SIDE, SIDE)),))
+SPEC = NetworkSpec(f"{__package__}.network:load", ("face",), (NetworkInput((SIDE, SIDE)),), revision=2)
 
 
 class FaceReader:
     def __init__(self, resources: Resources) -> None:
         self._network = resources.network(SPEC)
 
-    def read(self, faces: Sequence[Sequence[np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
-        """Logits (N, 8) and features (N, 256), each the mean over a face's views."""
+    def read(self, faces: Sequence[Sequence[Cut]]) -> list[np.ndarray]:
+        """Logits (N, 8), features (N, 256) and contrast (N, 1), each the mean over a face's views."""
         counts = np.array([len(views) for views in faces])
-        outputs = self._network(np.stack([view for views in faces for view in views]))
-        logits, features = (np.add.reduceat(output, counts.cumsum() - counts) / counts[:, None] for output in outputs)
-        return logits, features.astype(np.float32)
+        outputs = self._network([view for views in faces for view in views])
+        return [np.add.reduceat(output, counts.cumsum() - counts) / counts[:, None] for output in outputs]

@@ -8,13 +8,19 @@ import cv2
 import numpy as np
 
 from emocore.geometry import Region, areas, intersections
-from emocore.plugin import Resources
+from emocore.plugin import Crop, Resources
+from emocore.scores import sigmoid
 
 _SIDE = 192
 _STRIDE = 4  # one anchor for each 4x4 pixels
-_OVERLAP = 0.2
+_STEP = 0.8 * _SIDE  # between tiles
+_CLEAR = 0.45  # of a tile, from its middle
+_LARGEST_HINT = 0.3  # of the finest tile; larger faces need no closer look
 _MOST_ZOOM_STEP = 2.2
 _SAME_FACE = 0.5  # share of the smaller box that the other covers
+SURE = 0.7  # the mesh alone also fits badges and creases
+
+Tile = tuple[Region, Crop]  # where it lies in the picture, and its pixels
 
 
 @dataclass(frozen=True)
@@ -27,45 +33,58 @@ class Sighting:
 class FaceDetector:
     def __init__(self, resources: Resources, threshold: float) -> None:
         self._network = resources.tflite("blazeface", (-1, 1))
-        self._least_logit = math.log(threshold / (1 - threshold))
+        self._threshold = threshold
 
-    def search(self, image: np.ndarray, finest_tile: float) -> list[Sighting]:
-        """Look at the whole picture, then at ever smaller tiles, down to `finest_tile` pixels."""
-        longest = max(image.shape[:2])
-        zoom = longest / finest_tile
-        levels = math.ceil(math.log(zoom, _MOST_ZOOM_STEP)) if zoom > 1.3 else 0
-        tiles: list[tuple[Region, np.ndarray]] = []
-        scaled = image
-        for level in range(levels, -1, -1):
-            scale = _SIDE * zoom ** (level / max(levels, 1)) / longest
-            scaled = _resized(scaled, max(round(image.shape[1] * scale), 1), max(round(image.shape[0] * scale), 1))
-            tiles += _tiles(scaled, scale)
-        found = self._detect([region for region, _ in tiles], [pixels for _, pixels in tiles])
-        height, width = image.shape[:2]
-        paired = zip(tiles, found, strict=True)
-        return merged([one for (tile, _), seen in paired for one in seen if not _is_cut(one.box, tile, width, height)])
+    def search(self, image: np.ndarray, finest_tile: float, least_hint: float) -> list[Sighting]:
+        """Look at the whole picture, then at ever smaller tiles, down to `finest_tile` pixels.
+
+        The finest are three quarters of all, so they are opened only where the level before scored `least_hint`.
+        """
+        finest, *coarser = _pyramid(image, finest_tile)
+        if not (coarser and least_hint):
+            return merged(self._in_tiles(image, [tile for level in (finest, *coarser) for tile in level])[0])
+        tiles = [tile for level in coarser for tile in level]
+        found, faint = self._in_tiles(image, tiles, least_hint)
+        small = faint[faint[:, 3] - faint[:, 1] < _LARGEST_HINT * finest[0][0].size]
+        sure = np.reshape([one.box for one in found if one.score >= SURE], (-1, 4))
+        return merged(found + self._in_tiles(image, _covering(finest, small[~same_face(small, sure).any(1)]))[0])
 
     def look(self, image: np.ndarray, regions: Sequence[Region]) -> list[list[Sighting]]:
         """The faces in each region."""
-        found = self._detect(regions, [region.crop(image, _SIDE, antialias=True) for region in regions])
-        return [merged(seen) for seen in found]
+        tiles = [(region, Crop(image, region, _SIDE, antialias=True)) for region in regions]
+        return [merged(self._sightings(rows)) for rows in self._detect(tiles, self._threshold)]
 
-    def _detect(self, regions: Sequence[Region], crops: Sequence[np.ndarray]) -> list[list[Sighting]]:
-        if not regions:
+    def _in_tiles(
+        self, image: np.ndarray, tiles: Sequence[Tile], least_hint: float = 1.0
+    ) -> tuple[list[Sighting], np.ndarray]:
+        """The whole faces, and the (N, 4) boxes that score `least_hint`."""
+        seen = self._detect(tiles, min(least_hint, self._threshold))
+        found = [
+            one
+            for (region, _), rows in zip(tiles, seen, strict=True)
+            for one in self._sightings(rows)
+            if not _is_cut(one.box, region, *image.shape[1::-1])
+        ]
+        return found, np.concatenate([np.zeros((0, 4)), *(rows[rows[:, 4] >= least_hint, :4] for rows in seen)])
+
+    def _detect(self, tiles: Sequence[Tile], least_score: float) -> list[np.ndarray]:
+        """For each tile, (N, 6): boxes in the picture, scores and rolls."""
+        if not tiles:
             return []
-        offsets, logits = self._network(np.stack(crops))
-        found: list[list[Sighting]] = [[] for _ in regions]
-        for crop, anchor in np.argwhere(logits[..., 0] > self._least_logit).tolist():
-            row, column = divmod(anchor, _SIDE // _STRIDE)
-            x, y, width, height, right_x, right_y, left_x, left_y = offsets[crop, anchor, :8].tolist()
-            region = regions[crop]
-            centre = region.to_picture(_SIDE) @ (x + (column + 0.5) * _STRIDE, y + (row + 0.5) * _STRIDE, 1)
-            half = np.array([width, height]) * region.size / _SIDE / 2
-            score = 1 / (1 + math.exp(-logits[crop, anchor, 0]))
-            roll = region.angle + math.atan2(left_y - right_y, left_x - right_x)
-            if half.min() > 0:
-                found[crop].append(Sighting(np.concatenate([centre - half, centre + half]), score, roll))
+        least_logit, found = math.log(least_score / (1 - least_score)), []
+        for (region, _), offsets, logits in zip(tiles, *self._network([crop for _, crop in tiles]), strict=True):
+            anchors = np.flatnonzero(logits > least_logit)
+            x, y, width, height, right_x, right_y, left_x, left_y = offsets[anchors, :8].astype(np.float64).T
+            row, column = np.divmod(anchors, _SIDE // _STRIDE)
+            in_crop = [x + (column + 0.5) * _STRIDE, y + (row + 0.5) * _STRIDE, np.ones(len(x))]
+            centres, halves = region.to_picture(_SIDE) @ in_crop, np.array([width, height]) * region.size / _SIDE / 2
+            rolls = region.angle + np.arctan2(left_y - right_y, left_x - right_x)
+            rows = np.vstack([centres - halves, centres + halves, sigmoid(logits[anchors, 0]), rolls]).T
+            found.append(rows[(halves > 0).all(0)])
         return found
+
+    def _sightings(self, rows: np.ndarray) -> list[Sighting]:
+        return [Sighting(row[:4], *row[4:].tolist()) for row in rows[rows[:, 4] > self._threshold]]
 
 
 def same_face(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -99,15 +118,39 @@ def _resized(image: np.ndarray, width: int, height: int) -> np.ndarray:
     return cv2.resize(image, (width, height))
 
 
-def _tiles(scaled: np.ndarray, scale: float) -> list[tuple[Region, np.ndarray]]:
+def _pyramid(image: np.ndarray, finest_tile: float) -> list[list[Tile]]:
+    """The finest level first."""
+    longest = max(image.shape[:2])
+    zoom = longest / finest_tile
+    steps = math.ceil(math.log(zoom, _MOST_ZOOM_STEP)) if zoom > 1.3 else 0
+    levels, scaled = [], image
+    for step in range(steps, -1, -1):
+        scale = _SIDE * zoom ** (step / max(steps, 1)) / longest
+        scaled = _resized(scaled, max(round(image.shape[1] * scale), 1), max(round(image.shape[0] * scale), 1))
+        levels.append(_tiles(scaled, scale))
+    return levels
+
+
+def _tiles(scaled: np.ndarray, scale: float) -> list[Tile]:
     def starts(extent: int) -> list[int]:
         if extent <= _SIDE:
             return [(extent - _SIDE) // 2]
-        count = math.ceil((extent - _SIDE) / (_SIDE * (1 - _OVERLAP))) + 1
+        count = math.ceil((extent - _SIDE) / _STEP) + 1
         return [round(step * (extent - _SIDE) / (count - 1)) for step in range(count)]
 
     centres = [(x + _SIDE / 2, y + _SIDE / 2) for y in starts(scaled.shape[0]) for x in starts(scaled.shape[1])]
-    return [(Region(x / scale, y / scale, _SIDE / scale), Region(x, y, _SIDE).crop(scaled, _SIDE)) for x, y in centres]
+    return [(Region(x / scale, y / scale, _SIDE / scale), Crop(scaled, Region(x, y, _SIDE), _SIDE)) for x, y in centres]
+
+
+def _covering(tiles: Sequence[Tile], boxes: np.ndarray) -> list[Tile]:
+    """Few tiles that hold the middle of every box, clear of their edges where another tile can."""
+    middles, size = np.array([(region.x, region.y) for region, _ in tiles]), tiles[0][0].size
+    wanted = ((boxes[:, :2] + boxes[:, 2:]) / 2).clip(middles.min(0), middles.max(0))
+    holds, chosen = (np.abs(wanted - middles[:, None]) < _CLEAR * size).all(2), []
+    while holds.any():
+        chosen.append(best := holds.sum(1).argmax())
+        holds = holds[:, ~holds[best]]
+    return [tiles[index] for index in sorted(chosen)]
 
 
 def _is_cut(box: np.ndarray, tile: Region, width: int, height: int) -> bool:

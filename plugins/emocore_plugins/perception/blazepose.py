@@ -1,16 +1,18 @@
 """BlazePose: 33 joints and a mask in a region that holds one person."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from emocore.geometry import Region, grown, pixel_slices
-from emocore.plugin import Pose, Resources, Row
+from emocore.plugin import Crop, Pose, Resources, Row
 from emocore.scores import sigmoid
 
 _SIDE = 256
+_POINTS, _PRESENCE, _MASK, _HEAT = range(4)  # of the outputs
 _JOINTS = 33
 _CENTRE, _CROWN = 33, 34  # two extra points that say where to look next
 MARGIN = 1.25
@@ -26,30 +28,40 @@ class Fit:
 
 class PoseFitter:
     def __init__(self, resources: Resources) -> None:
-        self._network = resources.tflite("blazepose")
+        # The mask takes over a quarter of the network's time, and few read it.
+        self._network = resources.tflite("blazepose", outputs=(_POINTS, _PRESENCE, _HEAT))
+        self._masking = resources.tflite("blazepose")
 
     def fit(self, rows: Sequence[Row], regions: Sequence[Region]) -> list[Fit]:
         fits = []
         for start in range(0, len(rows), 32):  # the outputs are large, so a crowd goes in parts
-            part = list(zip(rows[start : start + 32], regions[start : start + 32], strict=True))
-            outputs = self._network(np.stack([_crop(row, region) for row, region in part]))
-            fits += [_fit(row, region, *(out[at] for out in outputs[:4])) for at, (row, region) in enumerate(part)]
+            crops = list(map(_crop, rows[start : start + 32], regions[start : start + 32]))
+            for row, crop, *outputs in zip(rows[start:], crops, *self._network(crops), strict=False):
+                fits.append(_fit(row, crop.region, partial(self._silhouette, crop.detached()), *outputs))
         return fits
 
+    def _silhouette(self, crop: Crop) -> np.ndarray:
+        return (255 * sigmoid(self._masking([crop])[_MASK][0, ..., 0])).astype(np.uint8)
 
-def _crop(row: Row, region: Region) -> np.ndarray:
+
+def _crop(row: Row, region: Region) -> Crop:
     """Black beyond the person's box, which keeps the network off their neighbours."""
-    rows, columns = pixel_slices(grown(row.figure.box, 0.15), row.frame.width, row.frame.height)
-    within = replace(region, x=region.x - columns.start, y=region.y - rows.start)
-    return within.crop(row.frame.image[rows, columns], _SIDE)
+    window = pixel_slices(grown(row.figure.box, 0.15), row.frame.width, row.frame.height)
+    return Crop(row.frame.image, region, _SIDE, window=window)
 
 
-def _fit(row: Row, region: Region, raw: np.ndarray, presence: np.ndarray, mask: np.ndarray, heat: np.ndarray) -> Fit:
+def _fit(
+    row: Row,
+    region: Region,
+    silhouette: Callable[[], np.ndarray],
+    raw: np.ndarray,
+    presence: np.ndarray,
+    heat: np.ndarray,
+) -> Fit:
     joints = raw.reshape(-1, 5)
     points = region.placed(np.column_stack([_refined(joints[:, :2], heat), joints[:, 2]]), _SIDE)
     inside = ((points[:, :2] >= 0) & (points[:, :2] <= (row.frame.width, row.frame.height))).all(1)
     visibility = sigmoid(joints[:, 3:].min(1)) * inside
-    silhouette = (255 * sigmoid(mask[..., 0])).astype(np.uint8)
     (x, y), (across, down) = points[_CENTRE, :2].tolist(), (points[_CROWN, :2] - points[_CENTRE, :2]).tolist()
     next_region = Region(x, y, max(2 * MARGIN * math.hypot(across, down), 8), math.atan2(across, -down))
     pose = Pose(points[:_JOINTS], visibility[:_JOINTS], row.frame.time_s, silhouette, region)

@@ -1,10 +1,9 @@
 """Finding people's boxes in one picture."""
 
-import cv2
 import numpy as np
 
 from emocore.geometry import clipped, ious
-from emocore.plugin import NetworkInput, NetworkSpec, Resources
+from emocore.plugin import NetworkInput, NetworkSpec, Resized, Resources
 
 _SPEC = NetworkSpec(
     f"{__package__}.detr_network:PersonDetector", ("detr",), (NetworkInput((256, 384, 3), free_axes=(0, 1)),), 1
@@ -23,8 +22,8 @@ class BodyDetector:
         # The same number of pixels for every shape, so that a panorama's people are not lost.
         scale = size * (0.75 / (width * height)) ** 0.5
         seen = [int(np.clip(round(side * scale / _STRIDE), 2, 64)) * _STRIDE for side in (width, height)]
-        resized = cv2.resize(image, seen, interpolation=cv2.INTER_AREA if scale < 0.5 else cv2.INTER_LINEAR)
-        scores, boxes = (output[0].astype(np.float64) for output in self._network(resized[None]))
+        resized = Resized(image, seen[0], seen[1], "area" if scale < 0.5 else "linear")
+        scores, boxes = (output[0].astype(np.float64) for output in self._network([resized]))
         centres, halves = boxes[:, :2] * (width, height), boxes[:, 2:] * (width, height) / 2
         corners = np.hstack([centres - halves, centres + halves])
         # On small inputs DETR puts the top edge too low, by this much on EMOTIC's training photos.

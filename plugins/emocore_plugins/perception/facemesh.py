@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from emocore.geometry import Region
-from emocore.plugin import Resources
+from emocore.plugin import Crop, Resources
 
 _SIDE = 192
 MARGIN = 1.5  # the network expects a region this much larger than the face
@@ -30,12 +30,18 @@ class MeshFitter:
 
     def fit(self, image: np.ndarray, regions: Sequence[Region], least_logit: float = 0.0) -> list[np.ndarray | None]:
         """A mesh for each region, or None where the network sees no face."""
-        if not regions:
+        return self.fit_each([(image, region) for region in regions], least_logit)
+
+    def fit_each(
+        self, places: Sequence[tuple[np.ndarray, Region]], least_logit: float = 0.0
+    ) -> list[np.ndarray | None]:
+        """The same, with a picture for each region."""
+        if not places:
             return []
-        points, presence = self._network(np.stack([region.crop(image, _SIDE, extend=True) for region in regions]))
+        points, presence = self._network([Crop(image, region, _SIDE, extend=True) for image, region in places])
         return [
             region.placed(mesh.reshape(-1, 3), _SIDE) if logit.item() > least_logit else None
-            for region, mesh, logit in zip(regions, points, presence, strict=True)
+            for (_, region), mesh, logit in zip(places, points, presence, strict=True)
         ]
 
     def settle(self, image: np.ndarray, regions: Sequence[Region]) -> list[np.ndarray | None]:

@@ -9,14 +9,15 @@ from pydantic import Field
 
 from emocore.geometry import Region, clipped, ious
 from emocore.plugin import Batch, Face, Frame, Options, Provider, Resources, tick
-from emocore_plugins.perception.blazeface import FaceDetector, Sighting, distinct, same_face
+from emocore_plugins.perception.blazeface import SURE, FaceDetector, Sighting, distinct, same_face
 from emocore_plugins.perception.facemesh import MARGIN, MeshFitter, mesh_box, mesh_region
+from emocore_plugins.perception.following import Lookahead, held
 
 _SECOND_LOOK = 4.0  # the detector is surest of a face that fills about a quarter of its view
-SURE = 0.7  # the mesh alone also fits badges and creases
 _CLOSE_UP = 2.2
 _SMALLEST_THUMBNAIL = 32
 _MOST_ZOOM_IN_VIDEO = 4
+_FEW_TILES = 3  # across a picture
 _QUICK_SEARCH_S = 0.1  # while no face is in view
 
 
@@ -26,6 +27,7 @@ class FaceOptions(Options):
         default=0.6, gt=0, lt=1, description="Score that a doubtful candidate needs on a second look."
     )
     tile: int = Field(default=256, ge=128, description="Side of the smallest tile; it finds faces an eighth as tall.")
+    hint: float = Field(default=0.03, ge=0, lt=1, description="Score that opens a smallest tile; 0 opens them all.")
     most_zoom: float = Field(default=12, ge=1, description="The picture's long side over the smallest tile, at most.")
     detect_every_s: float = Field(default=0.5, ge=0, description="Time between searches for new faces in video.")
 
@@ -33,6 +35,7 @@ class FaceOptions(Options):
 @dataclass
 class _Memory:
     faces: list[Face] = field(default_factory=list)
+    regions: dict[int, Region] = field(default_factory=dict)  # where to fit each mesh next, by trail
     shot: int = -1
     cell: float = -1
     quick_cell: float = -1
@@ -55,10 +58,11 @@ class Faces(Provider):
         return _Memory()
 
     def provide(self, batch: Batch, memory: _Memory) -> dict[str, list[list[Face]]]:
+        ahead = Lookahead(self._fitter, batch.frames, self.resources.is_batched)
         paired = zip(batch.frames, batch.cues["shot"], strict=True)
-        return {"faces": [self._faces(frame, shot, memory) for frame, shot in paired]}
+        return {"faces": [self._faces(frame, shot, memory, ahead) for frame, shot in paired]}
 
-    def _faces(self, frame: Frame, shot: int, memory: _Memory) -> list[Face]:
+    def _faces(self, frame: Frame, shot: int, memory: _Memory, ahead: Lookahead) -> list[Face]:
         whole = np.array([0.0, 0.0, frame.width, frame.height])
         if frame.is_face_crop:
             return [Face(whole, 1.0, self._fitter.fit_cut_face(frame.image), trail=1)]
@@ -68,7 +72,7 @@ class Faces(Provider):
             found = self._search(frame, [], max(self.options.tile, whole.max() / self.options.most_zoom))
             return found or self._as_thumbnail(frame, whole)
 
-        faces = self._followed(frame, memory.faces) if shot == memory.shot else []
+        faces = self._followed(frame, memory, ahead) if shot == memory.shot else []
         cell, quick_cell = tick(frame.time_s, self.options.detect_every_s), tick(frame.time_s, _QUICK_SEARCH_S)
         if cell != memory.cell or shot != memory.shot:
             zoom = min(self.options.most_zoom, _MOST_ZOOM_IN_VIDEO)
@@ -76,6 +80,11 @@ class Faces(Provider):
         elif not faces and quick_cell != memory.quick_cell:
             faces = self._search(frame, [], whole.max())
         memory.faces = [face if face.trail else replace(face, trail=next(memory.trails)) for face in faces]
+        memory.regions = {
+            face.trail: held(memory.regions.get(face.trail), mesh_region(face.mesh))
+            for face in memory.faces
+            if face.mesh is not None
+        }
         memory.shot, memory.cell, memory.quick_cell = shot, cell, quick_cell
         return memory.faces
 
@@ -89,7 +98,9 @@ class Faces(Provider):
 
     def _search(self, frame: Frame, known: list[Face], finest_tile: float) -> list[Face]:
         """The known faces, and any others."""
-        sightings = self._detector.search(frame.image, finest_tile)
+        # A small photo has too few tiles to be worth a missed face; in video, the next search makes up for one.
+        is_guided = frame.time_s is not None or max(frame.width, frame.height) > _FEW_TILES * finest_tile
+        sightings = self._detector.search(frame.image, finest_tile, self.options.hint * is_guided)
         if known and sightings:
             repeats = same_face(np.array([one.box for one in sightings]), np.array([face.box for face in known]))
             sightings = [one for one, repeated in zip(sightings, repeats, strict=True) if not repeated.any()]
@@ -119,10 +130,10 @@ class Faces(Provider):
             for box, seen in zip(boxes, views, strict=True)
         ]
 
-    def _followed(self, frame: Frame, earlier: Sequence[Face]) -> list[Face]:
-        meshes = iter(self._fitter.fit(frame.image, [mesh_region(f.mesh) for f in earlier if f.mesh is not None]))
+    def _followed(self, frame: Frame, memory: _Memory, ahead: Lookahead) -> list[Face]:
+        meshes = iter(ahead.meshes(frame, list(memory.regions.values())))
         faces, lost = [], []
-        for before in earlier:
+        for before in memory.faces:
             face = _face(frame, before.box, before.score, None if before.mesh is None else next(meshes))
             if face.mesh is None:
                 lost.append(before)

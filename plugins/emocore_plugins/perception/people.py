@@ -8,7 +8,7 @@ from pydantic import Field
 
 from emocore.geometry import areas, intersections
 from emocore.plugin import Absent, Batch, Face, Figure, Frame, Options, Provider
-from emocore_plugins.perception.faces import SURE
+from emocore_plugins.perception.blazeface import SURE
 from emocore_plugins.perception.tracking import Identities
 
 _LEAST_INSIDE = 0.6

@@ -1,0 +1,79 @@
+"""Parts of pictures that a network takes in place of an array, and cuts out wherever it runs."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Literal
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from emocore.geometry import Region
+
+
+@dataclass(frozen=True)
+class Cut(ABC):
+    image: np.ndarray  # RGB
+    _: KW_ONLY
+    grey: bool = False  # leaves out the last axis
+    mirrored: bool = False
+
+    def pixels(self) -> np.ndarray:
+        """As a CPU cuts it."""
+        pixels = cv2.cvtColor(self._sampled(), cv2.COLOR_RGB2GRAY) if self.grey else self._sampled()
+        return pixels[:, ::-1] if self.mirrored else pixels
+
+    @abstractmethod
+    def _sampled(self) -> np.ndarray: ...
+
+
+@dataclass(frozen=True)
+class Crop(Cut):
+    """What `region.crop` gives."""
+
+    region: Region
+    side: int
+    antialias: bool = False
+    extend: bool = False
+    window: tuple[slice, slice] | None = None  # the rows and columns at which the picture is taken to end
+
+    def _sampled(self) -> np.ndarray:
+        image, region = self._windowed()
+        return region.crop(image, self.side, antialias=self.antialias, extend=self.extend)
+
+    def detached(self) -> "Crop":
+        """With its own copy of the window, so that it can outlive the picture."""
+        image, region = self._windowed()
+        return replace(self, image=image.copy(), region=region, window=None)
+
+    def _windowed(self) -> tuple[np.ndarray, Region]:
+        if self.window is None:
+            return self.image, self.region
+        return self.image[self.window], self.region.within(*self.window)
+
+
+@dataclass(frozen=True)
+class Resized(Cut):
+    """The whole picture at another size and shape."""
+
+    width: int
+    height: int
+    method: Literal["linear", "area", "bicubic"] = "linear"  # the last two do not alias
+
+    def _sampled(self) -> np.ndarray:
+        size = (self.width, self.height)
+        if self.method == "bicubic":
+            return np.asarray(Image.fromarray(self.image).resize(size, Image.Resampling.BICUBIC, reducing_gap=3))
+        return cv2.resize(self.image, size, interpolation=cv2.INTER_AREA if self.method == "area" else cv2.INTER_LINEAR)
+
+
+Rows = np.ndarray | Sequence[Cut]  # one input of a network
+
+
+def pixels_of(row: np.ndarray | Cut) -> np.ndarray:
+    return row if isinstance(row, np.ndarray) else row.pixels()
+
+
+def array_of(rows: Rows) -> np.ndarray:
+    return rows if isinstance(rows, np.ndarray) else np.stack([row.pixels() for row in rows])

@@ -1,0 +1,88 @@
+"""Cropping and resizing on a torch device. A frame is sent there once, whichever networks cut from it."""
+
+import weakref
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from emocore.runtime.cuts import Crop, Cut, Resized, Rows
+
+_LUMA = (0.299, 0.587, 0.114)
+_sent: dict[tuple[int, torch.device], Tensor] = {}  # by the id of a living, read-only array
+
+
+@torch.no_grad()
+def tensor_of(rows: Rows, device: torch.device) -> Tensor:
+    """One input of a network, as floats."""
+    if isinstance(rows, np.ndarray):
+        return torch.tensor(rows, device=device).float()
+    cut: dict[int, Tensor] = {}
+    alike: dict[tuple[int, int], dict[int, Crop]] = defaultdict(dict)
+    for at, row in enumerate(rows):
+        if isinstance(row, Crop):
+            alike[row.side, row.region.samples(row.side) if row.antialias else 1][at] = row
+        elif isinstance(row, Resized):
+            cut[at] = _resized(row, device)
+    for (side, samples), crops in alike.items():
+        cut.update(zip(crops, _cropped(list(crops.values()), side, samples, device), strict=True))
+    return _finished(torch.stack([cut[at] for at in range(len(rows))]), rows)
+
+
+def _finished(pictures: Tensor, cuts: Sequence[Cut]) -> Tensor:
+    mirrored = torch.tensor([cut.mirrored for cut in cuts], device=pictures.device).view(-1, 1, 1, 1)
+    pictures = torch.where(mirrored, pictures.flip(2), pictures).clamp(0, 255)
+    return (pictures @ pictures.new_tensor(_LUMA) if cuts[0].grey else pictures).round()
+
+
+def _on_device(image: np.ndarray, device: torch.device) -> Tensor:
+    key = id(image), device
+    if (sent := _sent.get(key)) is None:
+        sent = torch.tensor(np.ascontiguousarray(image), device=device)
+        if not image.flags.writeable:
+            _sent[key] = sent
+            weakref.finalize(image, _sent.pop, key, None)
+    return sent
+
+
+def _resized(cut: Resized, device: torch.device) -> Tensor:
+    picture = _on_device(cut.image, device).permute(2, 0, 1)[None].float()
+    # To torch, a bilinear filter that widens as it shrinks is the nearest thing to averaging areas.
+    mode, antialias = "bicubic" if cut.method == "bicubic" else "bilinear", cut.method != "linear"
+    return functional.interpolate(picture, (cut.height, cut.width), mode=mode, antialias=antialias)[0].permute(1, 2, 0)
+
+
+def _cropped(crops: Sequence[Crop], side: int, samples: int, device: torch.device) -> Tensor:
+    """(N, side, side, 3). It gathers from the bytes of pictures of any sizes, so none is turned into floats whole."""
+    images = {id(crop.image): crop.image for crop in crops}
+    pixels = torch.cat([_on_device(image, device).view(-1, 3) for image in images.values()])
+    sizes = [image.size // 3 for image in images.values()]
+    starts = dict(zip(images, np.cumsum([0, *sizes]).tolist(), strict=False))
+    layouts = torch.tensor(
+        [(starts[id(crop.image)], crop.image.shape[1], crop.extend, *_bounds(crop)) for crop in crops]
+    )
+    start, stride, extend, left, top, right, bottom = layouts.to(device).T[..., None, None]
+    maps = torch.tensor(
+        np.array([crop.region.between_centres(side * samples) for crop in crops], np.float32), device=device
+    )
+    steps = torch.arange(side * samples, device=device)
+    x, y = (
+        line[..., 0] * steps + line[..., 1] * steps[:, None] + line[..., 2]
+        for line in maps.transpose(0, 1)[:, :, None, None]
+    )
+    total = torch.zeros(*x.shape, 3, device=device)
+    for row in (y.floor(), y.floor() + 1):
+        for column in (x.floor(), x.floor() + 1):
+            inside = (column >= left) & (column < right) & (row >= top) & (row < bottom)
+            share = (1 - (x - column).abs()) * (1 - (y - row).abs()) * (inside | extend.bool())
+            places = start + row.long().clamp(top, bottom - 1) * stride + column.long().clamp(left, right - 1)
+            total += share[..., None] * pixels[places]
+    return total.view(len(crops), side, samples, side, samples, 3).mean((2, 4))
+
+
+def _bounds(crop: Crop) -> tuple[int, int, int, int]:
+    rows, columns = crop.window or (slice(0, crop.image.shape[0]), slice(0, crop.image.shape[1]))
+    return columns.start, rows.start, columns.stop, rows.stop

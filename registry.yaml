@@ -54,7 +54,7 @@ models:
     labels: the 7 basic emotions
     preprocessing: 48-pixel grey crop, set upright and framed by the face mesh as FER-2013 is framed
     score: 92.0% on the FER+ test faces with a clear label, where the majority class gives 36.8%
-    recipe: python -m emocore_plugins.face.recipe DATA
+    recipe: emocore train --recipe face DATA -o MODEL
 
   face-calibration:
     summary: The face network's framing and calibration, and each emotion's valence and arousal
@@ -67,7 +67,7 @@ models:
     labels: the 7 basic emotions; valence and arousal
     preprocessing: the face network's logits
     score: calibration error 0.018 on the FER+ test faces
-    recipe: python -m emocore_plugins.face.recipe DATA
+    recipe: emocore train --recipe face-calibration DATA -o MODEL
 
   face-geometry:
     summary: Linear model on the shape of the face mesh; much weaker than `face`, and free of research-only data
@@ -79,7 +79,7 @@ models:
     training_data: DiffusionFER (Kim and Kang, CC0), synthetic faces
     labels: the 7 basic emotions; valence and arousal
     preprocessing: 38 points of the mesh, turned to the front and scaled by the face's width
-    recipe: python -m emocore_plugins.face.recipe.geometry DATA
+    recipe: emocore train --recipe face-geometry DATA -o MODEL
 
   posture:
     summary: Four small networks on EMERSK's 24 measurements and the skeleton's joints and bones
@@ -92,7 +92,7 @@ models:
     labels: EMOTIC's 26 categories; valence, arousal and dominance; the 7 basic emotions
     preprocessing: the visible ones of COCO's 17 keypoints, in torso lengths
     score: mAP 22.1 on the EMOTIC test skeletons, where the prior gives 17.0
-    recipe: python -m emocore_plugins.posture.recipe DATA
+    recipe: emocore train --recipe posture DATA -o MODEL
 
   gait:
     summary: Small networks that find walking and its cadence, arm swing, stride and head height, and a linear step to emotion
@@ -107,7 +107,7 @@ models:
     labels: angry, happy, sad and neutral
     preprocessing: 1.1 to 3 seconds of 2-D joints at up to 10 a second, in body sizes
     score: 54.5% balanced accuracy on simulated noisy views of held-out actors, where chance is 25%
-    recipe: python -m emocore_plugins.gait.recipe DATA
+    recipe: emocore train --recipe gait DATA -o MODEL
 
   siglip:
     summary: SigLIP (base, 16-pixel patches), which embeds scenes and people's crops
@@ -132,7 +132,7 @@ models:
     labels: EMOTIC's 26 categories; valence, arousal and dominance; happy against the other basic emotions
     preprocessing: the whole picture, each person's box filled with the mean colour of the rest
     score: mAP 33.6 on 112 EMOTIC validation people, where random scores give 25.9
-    recipe: python -m emocore_plugins.context.recipe DATA
+    recipe: emocore train --recipe context DATA -o MODEL
 
   body:
     summary: Linear head on SigLIP's embedding of a person's crop
@@ -145,7 +145,7 @@ models:
     labels: EMOTIC's 26 categories; valence, arousal and dominance; happy against the other basic emotions
     preprocessing: the person's box, with a tenth added on every side
     score: mAP 33.8 on 112 EMOTIC validation people, where random scores give 25.9
-    recipe: python -m emocore_plugins.context.recipe DATA
+    recipe: emocore train --recipe body DATA -o MODEL
 
   pool:
     summary: How much `pool` trusts face, posture, context and body, for each target
@@ -158,7 +158,7 @@ models:
     labels: EMOTIC's 26 categories; valence, arousal and dominance; the 7 basic emotions
     preprocessing: the modalities' evidence
     score: mAP 35.7 on 112 EMOTIC validation people, where the best single modality gives 33.8
-    recipe: python -m emocore_plugins.fusion.recipe DATA
+    recipe: emocore train --recipe pool DATA -o MODEL
 
   adaptive:
     summary: Five small networks that weigh face, posture, context and body for each person, after MCAER-Net
@@ -171,7 +171,7 @@ models:
     labels: EMOTIC's 26 categories; valence, arousal and dominance
     preprocessing: each modality's own answers and 16 principal components of its features
     score: mAP 36.1 on 112 EMOTIC validation people, where the best single modality gives 33.8
-    recipe: python -m emocore_plugins.learned_fusion.recipe DATA
+    recipe: emocore train --recipe adaptive DATA -o MODEL
 
   concat:
     summary: Five small networks on the concatenated face, posture, context and body, after EMERSK
@@ -184,7 +184,89 @@ models:
     labels: EMOTIC's 26 categories; valence, arousal and dominance
     preprocessing: each modality's own answers and 16 principal components of its features
     score: mAP 36.1 on 112 EMOTIC validation people, where the best single modality gives 33.8
-    recipe: python -m emocore_plugins.learned_fusion.recipe DATA
+    recipe: emocore train --recipe concat DATA -o MODEL
+
+  resnet18:
+    summary: ResNet-18, on which the networks of PERI, MCAER-Net and EMERSK's posture stand
+    source: {hub: timm/resnet18.a1_in1k, revision: 491b427b45c94c7fb0e78b5474cc919aff584bbf}
+    files:
+      model.safetensors: 80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612
+    licence: Apache-2.0 (Wightman); its training photos are for non-commercial research
+    commercial_use: false
+    training_data: ImageNet-1k (Russakovsky et al. 2015)
+    preprocessing: RGB, with ImageNet's mean and spread
+
+  peri:
+    summary: PERI's Cont-In blocks and last layers, on two frozen ResNet-18 streams
+    source: {bundled: emocore_plugins.peri/weights}
+    files:
+      peri.safetensors: 5197753190c90593aa23191aebe3e650cbb69ba18bbd8390e5126c54410e5747
+    licence: non-commercial research and education, as EMOTIC is
+    commercial_use: false
+    training_data: 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
+    labels: EMOTIC's 26 categories; valence, arousal and dominance
+    preprocessing: the whole picture at 224 pixels; the person's box at 128, with each pixel's distance from a landmark
+    recipe: emocore train --recipe peri DATA -o MODEL
+
+  mcaer:
+    summary: MCAER-Net's face, context and body streams and their adaptive fusion, on a frozen ResNet-18
+    source: {bundled: emocore_plugins.mcaer/weights}
+    files:
+      mcaer.safetensors: 58997c3387e984a9fb027aa11d02d753aa65a10c225873a100f3e6c053429408
+    licence: non-commercial research and education, as EMOTIC is
+    commercial_use: false
+    training_data: 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
+    labels: EMOTIC's 26 categories; valence, arousal and dominance
+    preprocessing: the face at 96 pixels; the picture with that face black, in 237 by 133; the masked body at 256
+    recipe: emocore train --recipe mcaer DATA -o MODEL
+
+  face-emersk:
+    summary: EMERSK's two-stream attention network for faces
+    source: {bundled: emocore_plugins.face/weights}
+    files:
+      face-emersk.safetensors: x
+    licence: research use only, as its training images are
+    commercial_use: false
+    training_data: FER-2013 with its original labels (Carrier and Courville; Goodfellow et al. 2013)
+    labels: the 7 basic emotions
+    preprocessing: 48-pixel grey crop, framed as for `face`
+    recipe: emocore train --recipe face-emersk DATA -o MODEL
+
+  face-group:
+    summary: The group paper's face CNN, trained in balanced batches
+    source: {bundled: emocore_plugins.face/weights}
+    files:
+      face-group.safetensors: 7de55f18e919c24f83741cb1d6284aa18e6866dff5609112c26eb830b1d72eb5
+    licence: research use only, as its training images are
+    commercial_use: false
+    training_data: FER-2013 (Carrier and Courville; Goodfellow et al. 2013) with the FER+ votes (Barsoum et al. 2016)
+    labels: positive, neutral, negative
+    preprocessing: 64-pixel crop, framed as for `face`, made grey and scaled from its darkest to its brightest pixel
+    recipe: emocore train --recipe face-group DATA -o MODEL
+
+  posture-emersk:
+    summary: EMERSK's posture network, on the 24 measurements and 100 features of a frozen ResNet-18
+    source: {bundled: emocore_plugins.posture/weights}
+    files:
+      posture-emersk.safetensors: ddcc6b67a5efd6919814c49bce01fae4f435931a715bdda7ef4cd21a5287b526
+    licence: non-commercial research and education, as EMOTIC is
+    commercial_use: false
+    training_data: 645 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
+    labels: EMOTIC's 26 categories; valence, arousal and dominance
+    preprocessing: the person's box at 128 pixels, with the face filled in the mean colour of the rest
+    recipe: emocore train --recipe posture-emersk DATA -o MODEL
+
+  gait-emersk:
+    summary: EMERSK's 3-D CNN and four-layer LSTM for gait
+    source: {bundled: emocore_plugins.gait/weights}
+    files:
+      gait-emersk.safetensors: 33641251fcf1e1c5ba4c41a11af01e30acae0b5756a12ea70529ed10259af54d
+    licence: non-commercial research use only, as its training data is
+    commercial_use: false
+    training_data: silhouettes rendered from Emotion-Gait (Bhattacharya et al. 2020)
+    labels: angry, happy, sad and neutral
+    preprocessing: 16 body masks at 10 a second, upright, centred and scaled to 32 pixels
+    recipe: emocore train --recipe gait-emersk DATA -o MODEL
 
   scene-vocabulary:
     summary: Places, attributes and adjective-noun pairs, with the SigLIP embeddings of their prompts
@@ -196,7 +278,7 @@ models:
     training_data: model-written terms and sentiments; the mean embedding of OASIS (Kurdi, Lozano and Banaji 2017), without labels
     labels: places, indoor or outdoor, attributes, adjective-noun pairs
     preprocessing: the SigLIP embedding of the whole picture
-    recipe: python -m emocore_plugins.scene.recipe DATA
+    recipe: emocore train --recipe scene-vocabulary DATA -o MODEL
 
   group-network:
     summary: Bayesian network from scene tags and the faces' vote to a group's mood
@@ -209,7 +291,7 @@ models:
     labels: positive, neutral, negative
     preprocessing: the tags nearest to the SigLIP embedding of the whole picture; the label of the mean face
     score: 77.5% of the OASIS Person photos that it labels, cross-validated, where the majority class gives 54.4%
-    recipe: python -m emocore_plugins.group.recipe DATA
+    recipe: emocore train --recipe group-network DATA -o MODEL
 
   anomaly:
     summary: The conflict between modalities above which a person is flagged
@@ -221,7 +303,7 @@ models:
     training_data: readings of the validation people, with a readable face, of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
     preprocessing: the scores of face, posture, context and body, each over its prior
     score: flags 3.0% of held-out people; AUROC 0.72 on faces put on other bodies
-    recipe: python -m emocore_plugins.anomaly.recipe DATA
+    recipe: emocore train --recipe anomaly DATA -o MODEL
 
 presets:
   default:
@@ -239,7 +321,7 @@ presets:
     modalities: [face, posture, gait, context, body]
     explainers: [scene, group, average, anomaly, explanation]
     options:
-      faces: {tile: 192, most_zoom: 24, detect_every_s: 0.2}
+      faces: {tile: 192, hint: 0, most_zoom: 24, detect_every_s: 0.2}
       bodies: {size: 768, soonest_s: 0.1, latest_s: 0.5}
       body_embedding: {most_people: 32}
 

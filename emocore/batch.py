@@ -36,6 +36,14 @@ class Row:
     frame_position: int  # of `frame` in the batch, which also indexes frame cues
     figure: Figure
 
+    @property
+    def prominence(self) -> float:
+        """MCAER-Net's face selector: large and central. Without a face, a head is taken to be 1/8 of the body."""
+        box, face = self.figure.box, self.figure.face
+        size = (face.box[2:] - face.box[:2]).max() if face else (box[3] - box[1]) / 8
+        off_centre = np.hypot(*((box[:2] + box[2:]) / (2 * self.frame.width, 2 * self.frame.height) - 0.5))
+        return float(size * (1 - off_centre))
+
 
 @dataclass(frozen=True)
 class Batch:

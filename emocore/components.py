@@ -57,6 +57,8 @@ class Modality(Component):
     prior: np.ndarray | None = None  # class shares that its scores are calibrated for; None means equal shares
     weight: float = 0.5  # 1 for a cue that can be trusted alone, less for one that supports others
     retrained: bool = False  # true where a user's model has replaced its head
+    # Modalities ("module:Class") that take its name and options when its option `architecture` names one.
+    architectures: ClassVar[Mapping[str, str]] = {}
 
     @abstractmethod
     def predict(self, batch: Batch) -> Sequence[Evidence | Absent]:

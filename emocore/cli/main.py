@@ -1,8 +1,6 @@
 """The command's entry point. Commands import what they need when they run, so that help is instant."""
 
-import logging
 import os
-import sys
 
 import click
 
@@ -15,7 +13,7 @@ from emocore.cli.run import run
 from emocore.cli.serve import serve
 from emocore.cli.summary import summary
 from emocore.cli.train import train
-from emocore.errors import EmocoreError, PluginError, UsageError
+from emocore.errors import run_command
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
@@ -31,11 +29,4 @@ for _command in (run, summary, report, serve, train, evaluate, plugins, models, 
 def main() -> None:
     # NumPy only ever sees small arrays here, and its idle threads would spin on the networks' cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    logger = logging.getLogger("emocore")
-    logger.addHandler(logging.StreamHandler())
-    logger.setLevel(logging.INFO)
-    try:
-        cli(prog_name="emocore")
-    except EmocoreError as error:
-        click.echo(f"Error: {error}", err=True)
-        sys.exit(2 if isinstance(error, UsageError | PluginError) else 1)
+    run_command(lambda: cli(prog_name="emocore"))

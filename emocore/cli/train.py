@@ -11,6 +11,9 @@ from emocore.cli.settings import F, pipeline_options_but, settings_from
 
 if TYPE_CHECKING:
     from emocore.training.examples import Dataset
+    from emocore.training.stored import Model
+
+_FOR_RECIPES = {"overwrite", "cache", "device", "threads", "models_dir"}
 
 
 def data_options(command: F) -> F:
@@ -42,7 +45,12 @@ def names_in(text: str | None) -> list[str] | None:
     "--modality", "--modalities", "chosen", multiple=True, metavar="A,B", help="What to read.  [default: face]"
 )
 @click.option("--fusion", metavar="NAME", help="Also train this fusion of them: adaptive or concat.")
-@click.option("--seed", type=click.IntRange(0, 2**31), default=0, help="Of the folds and the fusion.  [default: 0]")
+@click.option("--network", is_flag=True, help="Train the modality's whole network, not only a head.")
+@click.option(
+    "--design", multiple=True, metavar="KEY=VALUE", help="Change that network, as in epochs=10 or paper=true."
+)
+@click.option("--recipe", metavar="NAME", help="Make these bundled weights again; see `emocore models`.")
+@click.option("--seed", type=click.IntRange(0, 2**31), default=0, help="Of the folds and all training.  [default: 0]")
 @click.option(
     "--cache",
     metavar="DIR",
@@ -57,18 +65,31 @@ def train(**options: Any) -> None:
     DATA is a folder with a folder for each class, a CSV or JSONL manifest, or the label file of FER-2013, FER+ or
     EMOTIC. Run the same command again to continue after a stop.
     """
+    from emocore.pipeline.config import assignment, merged
+
+    modalities = {"modalities": ",".join(options["chosen"])} if options["chosen"] else {}
+    settings = settings_from(options | modalities)
+    design = merged({"options": {"design": {}}}, *(assignment(f"design.{one}") for one in options["design"]))
+    shared = {"overwrite": options["overwrite"], "cache": False if options["no_cache"] else options["cache"] or True}
+    model = (_reproduced if options["recipe"] else _trained)(options, design["options"]["design"], shared | settings)
+    click.echo(f"\nUse it with: emocore run INPUT --model {shlex.quote(str(model.folder))}", err=True)
+
+
+def _trained(options: dict[str, Any], design: dict[str, Any], settings: dict[str, Any]) -> "Model":
     from emocore.training import trainer
     from emocore.training.card import Training
 
-    modalities = {"modalities": ",".join(options["chosen"])} if options["chosen"] else {}
+    network, seed = design or options["network"], options["seed"]
     model = trainer.train(
-        dataset_from(options),
-        options["output"],
-        seed=options["seed"],
-        overwrite=options["overwrite"],
-        cache=False if options["no_cache"] else options["cache"] or True,
-        progress=True,
-        **settings_from(options | modalities),
+        dataset_from(options), options["output"], network=network, seed=seed, progress=True, **settings
     )
     click.echo(Training.model_validate(model.description.training).summary())
-    click.echo(f"\nUse it with: emocore run INPUT --model {shlex.quote(str(model.folder))}", err=True)
+    return model
+
+
+def _reproduced(options: dict[str, Any], design: dict[str, Any], settings: dict[str, Any]) -> "Model":
+    from emocore.training.recipes import reproduce
+
+    if settings.keys() - _FOR_RECIPES or any(options[name] for name in ("seed", "labels", "ratings", "network")):
+        raise click.UsageError("A recipe fixes what is trained and how. It takes --design, --device and --threads.")
+    return reproduce(options["recipe"], options["data"], options["output"], design=design, **settings)

@@ -39,6 +39,11 @@ class ModelStore:
         store._copies = copies
         return store
 
+    def knows(self, name: str) -> bool:
+        """Whether the weights are here or can be fetched."""
+        entry = self.registry.models.get(name)
+        return name in self._copies or (entry is not None and (not entry.source.bundled or self.has(name)))
+
     def has(self, name: str) -> bool:
         return all(path.exists() for path in self._paths(name))
 

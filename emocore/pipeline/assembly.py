@@ -1,5 +1,6 @@
 """Choosing and building the components that a run needs, and no others."""
 
+import pkgutil
 from copy import copy
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
@@ -60,6 +61,13 @@ def assemble(settings: Settings, catalog: Catalog, resources: Resources) -> Asse
     return _with_model(assembly, model)
 
 
+def built(kind: type[Component], options: Any, resources: Resources) -> Component:
+    """The component, or the architecture of a modality that its options name."""
+    if issubclass(kind, Modality) and (chosen := kind.architectures.get(getattr(options, "architecture", ""))):
+        return pkgutil.resolve_name(chosen)(options, resources)
+    return kind(options, resources)
+
+
 def _with_model(assembly: Assembly, model: Model | None) -> Assembly:
     """Put a model's heads on the modalities, and hand a learned fusion its weights."""
     learned, fusion = None, assembly.fusion
@@ -83,10 +91,10 @@ def _with_model(assembly: Assembly, model: Model | None) -> Assembly:
 
 def _with_defaults_of(model: Model, settings: Settings) -> Settings:
     own = model.description
-    if settings.modalities and not set(settings.modalities) & set(own.modalities):
+    if settings.modalities and own.modalities and not set(settings.modalities) & set(own.modalities):
         raise UsageError(f"{model.folder} was trained on {', '.join(own.modalities)}. Name that among the modalities.")
     defaults = {
-        "modalities": settings.modalities or own.modalities,
+        "modalities": settings.modalities or own.modalities or None,
         "fusion": settings.fusion or own.fusion,
         "providers": own.providers + settings.providers,
         "options": merged(own.options, settings.options),
@@ -131,7 +139,7 @@ class _Builder:
         resources = copy(self._resources)  # it shares the networks and threads
         resources.store, resources.digests = self._store, _OwnDigests(self._resources.digests)
         with blamed_on(name):
-            return component(options, resources)
+            return built(component, options, resources)
 
     def provide(self, cues: tuple[str, ...], asker: str) -> None:
         for cue in cues:
@@ -157,6 +165,11 @@ class _Builder:
             for name, provider in self._providers.items()
         }
         try:
-            return {name: self._providers[name] for name in TopologicalSorter(before).static_order()}
+            order = list(TopologicalSorter(before).static_order())
         except CycleError as error:
             raise PluginError(f"These providers need each other: {' -> '.join(error.args[1])}.") from error
+        # The people come as early as they can, since a session runs the rest in its second half.
+        early = {self.giver[PEOPLE]}
+        for name in reversed(order):
+            early.update(before[name] if name in early else ())
+        return {name: self._providers[name] for name in sorted(order, key=lambda name: name not in early)}

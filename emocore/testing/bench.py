@@ -14,6 +14,7 @@ from emocore.components import Analysis, Component, Explainer, Fusion, Modality,
 from emocore.hooks import Announcement
 from emocore.media.arrays import frame_of
 from emocore.media.inputs import SAMPLE_PHOTO
+from emocore.pipeline.assembly import built
 from emocore.pipeline.contracts import checked_cues, checked_evidence, checked_verdicts
 from emocore.pipeline.pipeline import Pipeline
 from emocore.pipeline.recording import results_of
@@ -47,10 +48,11 @@ class Bench:
     def component(self, name: str, options: Any = None) -> Component:
         """A new instance."""
         kind = self.pipeline.catalog.load(name)
-        built = kind(options or kind.Options(**self.pipeline.settings.options.get(name, {})), self.pipeline.resources)
-        if isinstance(built, TrainableFusion):
-            built.prepare(None, {**self.pipeline.assembly.providers, **self.pipeline.assembly.modalities})
-        return built
+        options = options or kind.Options(**self.pipeline.settings.options.get(name, {}))
+        component = built(kind, options, self.pipeline.resources)
+        if isinstance(component, TrainableFusion):
+            component.prepare(None, {**self.pipeline.assembly.providers, **self.pipeline.assembly.modalities})
+        return component
 
     @cached_property
     def photos(self) -> list[Analysis]:

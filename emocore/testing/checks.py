@@ -66,7 +66,7 @@ def untouched_inputs(bench: Bench, name: str) -> None:
 def saving_and_loading(bench: Bench, name: str) -> None:
     """Built again from its options as JSON, as workers and resumed jobs do, it gives the same answers."""
     first = bench.component(name)
-    second = bench.component(name, first.Options.model_validate_json(first.options.model_dump_json()))
+    second = bench.component(name, first.options.model_validate_json(first.options.model_dump_json()))
     answers = (bench.run(component, [bench.photos[:1]]) for component in (first, second))
     _require_same(next(answers), next(answers), "a rebuilt component gives another answer")
 

@@ -1,11 +1,14 @@
 """The model card."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from pydantic import BaseModel
 
 from emocore.models.registry import Registry
 from emocore.training.figures import Figure
 from emocore.training.markdown import counted, figure_table, literal, table
-from emocore.training.stored import Description
+from emocore.training.stored import Description, Weights
 
 
 class Training(BaseModel):
@@ -20,6 +23,7 @@ class Training(BaseModel):
     held_out: int
     figures: dict[str, Figure]
     alone: dict[str, dict[str, Figure]] = {}  # the headline figures of each modality's head, if there are several
+    design: dict[str, Any] | None = None  # of a network that was trained whole
 
     def summary(self) -> str:
         left_out = f" Left out: {counted(self.left_out)}." if self.left_out else ""
@@ -32,9 +36,10 @@ class Training(BaseModel):
 def card_of(description: Description, training: Training, registry: Registry) -> str:
     space = description.space
     joined = f", joined by the learned fusion `{description.fusion}`" if description.fusion else ""
+    kind = "The whole network of" if training.design else "Linear heads on the frozen features of"
     parts = [
         "# An emocore model",
-        f"Linear heads on the frozen features of {literal(', '.join(description.modalities))}{joined}. "
+        f"{kind} {literal(', '.join(description.modalities))}{joined}. "
         f"Written by emocore {description.emocore}. Use it with `emocore run INPUT --model THIS_FOLDER`.",
         "## Labels",
         space.multiple and "A person can have several of these, or none.",
@@ -43,6 +48,7 @@ def card_of(description: Description, training: Training, registry: Registry) ->
         "## Training and held-out figures",
         training.summary(),
         training.alone and _alone(training),
+        training.design and table(("Design", "Value"), [(name, str(one)) for name, one in training.design.items()]),
         "## Built on",
         _backbones(description, registry),
         "## Limits",
@@ -52,6 +58,16 @@ def card_of(description: Description, training: Training, registry: Registry) ->
         "hash of each training file, so that evaluation can leave those out.",
     ]
     return "\n\n".join(str(part) for part in parts if part) + "\n"
+
+
+def recipe_card(name: str, description: Description, made: Mapping[str, Weights], registry: Registry) -> str:
+    entries = {one: registry.model(one) for one in made}
+    rows = [(one, made[one].digest, entry.training_data, entry.licence) for one, entry in entries.items()]
+    return (
+        f"# An emocore model\n\nMade by the recipe `{name}` of emocore {description.emocore}. With "
+        "`emocore run INPUT --model THIS_FOLDER`, these weights take the place of the bundled ones. They have not been "
+        f"measured; `emocore eval --model` does that.\n\n{table(('Weights', 'SHA-256', 'Data', 'Licence'), rows)}\n"
+    )
 
 
 def _alone(training: Training) -> str:

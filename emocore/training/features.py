@@ -21,6 +21,7 @@ from emocore.training.contents import Content
 from emocore.training.examples import Example
 from emocore.training.observing import Moment, Observation, Observer, by_file
 from emocore.training.provenance import Origin, code_digest
+from emocore.training.sampling import sampling
 
 # A photo's main person is seldom small, and the search for small faces takes most of the time on a large photo.
 _GLANCE = {"faces": {"most_zoom": 2}}
@@ -28,13 +29,16 @@ _GLANCE_FROM_SIDE = 512
 
 
 class Extractor:
-    def __init__(self, pipeline: Pipeline, cache: Cache | None) -> None:
+    def __init__(self, pipeline: Pipeline, cache: Cache | None, *, inputs: bool = False) -> None:
+        """With `inputs`, what goes into the modalities' networks stands in for their features."""
         self._cache, settings = cache, pipeline.settings
         glance = settings.model_copy(update={"options": merged(_GLANCE, settings.options)})
-        self._thorough = Observer(_caching(pipeline.assembly, cache), settings)
-        self._glance = Observer(_caching(assemble(glance, pipeline.catalog, pipeline.resources), cache), glance)
+        assemblies = ((pipeline.assembly, settings), (assemble(glance, pipeline.catalog, pipeline.resources), glance))
+        self._thorough, self._glance = (
+            Observer(_caching(sampling(assembly) if inputs else assembly, cache), own) for assembly, own in assemblies
+        )
         components = {**pipeline.assembly.providers, **pipeline.assembly.modalities}
-        self._setup = fingerprint(_setup(components), settings.face_crops, settings.fps)
+        self._setup = fingerprint(_setup(components), settings.face_crops, settings.fps, inputs)
         self.cached = 0  # examples that needed no work
 
     def extract(self, examples: Sequence[Example], contents: Sequence[Content], progress: bool) -> list[Observation]:
@@ -68,10 +72,11 @@ class Extractor:
 
 
 def _essentials(readings: Readings) -> Readings:
+    def compact(features: np.ndarray | None) -> np.ndarray | None:
+        return features if features is None or features.dtype == np.uint8 else features.astype(np.float32)
+
     return {
-        name: replace(one, details={}, features=None if one.features is None else np.asarray(one.features, np.float32))
-        if isinstance(one, Evidence)
-        else one
+        name: replace(one, details={}, features=compact(one.features)) if isinstance(one, Evidence) else one
         for name, one in readings.items()
     }
 

@@ -22,6 +22,11 @@ class Lesson:
     weights: np.ndarray  # (N,); those of one clip sum to 1
     folds: np.ndarray  # (N,) from 0; one person or video is in one fold
 
+    @classmethod
+    def joined(cls, lessons: Sequence["Lesson"]) -> "Lesson":
+        columns = zip(*((one.targets, one.weights, one.folds) for one in lessons), strict=True)
+        return cls(lessons[0].space, *map(np.concatenate, columns))
+
     def __getitem__(self, rows: np.ndarray) -> "Lesson":
         return Lesson(self.space, self.targets[rows], self.weights[rows], self.folds[rows])
 

@@ -9,7 +9,7 @@ from itertools import chain
 
 import numpy as np
 
-from emocore.batch import Frame, Row
+from emocore.batch import Frame
 from emocore.components import Analysis, Readings
 from emocore.errors import InputError
 from emocore.evidence import Evidence, Verdict
@@ -70,7 +70,7 @@ class Observer:
             found |= {box: _observation(analysis, [row]) for row, box in enumerate(boxes)}
         if not all(example.box for example in examples):
             analysis = self._analysed(self._session(), frame)
-            ranked = np.argsort([-_prominence(row) for row in analysis.batch.rows], kind="stable")
+            ranked = np.argsort([-row.prominence for row in analysis.batch.rows], kind="stable")
             found[None] = _observation(analysis, ranked[:1].tolist())
         return [found[example.box] for example in examples]
 
@@ -112,7 +112,7 @@ class _Stretch:
         for at, row in enumerate(analysis.batch.rows):
             track, moment = row.figure.id, _moment(analysis, at)
             self._first_boxes.setdefault(track, row.figure.box)
-            self._prominence[track] += _prominence(row)
+            self._prominence[track] += row.prominence
             earlier = self._moments[track].get(cell)
             if earlier is None or _present(moment.readings) >= _present(earlier.readings):
                 self._moments[track][cell] = moment
@@ -147,14 +147,6 @@ def _group_scores(analysis: Analysis) -> list[dict[str, float]]:
 
 def _present(readings: Readings) -> int:
     return sum(isinstance(answer, Evidence) for answer in readings.values())
-
-
-def _prominence(row: Row) -> float:
-    """Large and central, as MCAER-Net's face selector has it. Without a face, a head is taken to be 1/8 of the body."""
-    box, frame = row.figure.box, row.frame
-    size = (row.figure.face.box[2:] - row.figure.face.box[:2]).max() if row.figure.face else (box[3] - box[1]) / 8
-    off_centre = np.hypot(*((box[:2] + box[2:]) / (2 * frame.width, 2 * frame.height) - 0.5))
-    return float(size * (1 - off_centre))
 
 
 def by_file(examples: Sequence[Example]) -> list[list[int]]:

@@ -12,9 +12,11 @@ from emocore.errors import UsageError
 from emocore.evidence import Evidence
 from emocore.pipeline.pipeline import Pipeline
 from emocore.training.cache import Cache
+from emocore.training.card import Training
 from emocore.training.contents import Content, contents_of
 from emocore.training.examples import TEST, TRAIN, VAL, Dataset
 from emocore.training.features import Extractor
+from emocore.training.figures import Figure, Outcomes, figures_of, mean_answers
 from emocore.training.fusing import Lesson
 from emocore.training.observing import Observation, absence
 from emocore.training.space import LabelSpace
@@ -41,6 +43,11 @@ class Part:
         weights = 1 / np.bincount(self.owners)[self.owners]
         return Lesson(space, self.dataset.targets(space)[self.owners], weights, folds[self.owners])
 
+    def outcomes(self, space: LabelSpace, predicted: np.ndarray) -> Outcomes:
+        """`predicted` has a row of targets for each of `people`."""
+        truth = self.dataset.targets(space)
+        return Outcomes(space, truth, mean_answers(predicted, self.owners, len(truth)), self.groups)
+
 
 @dataclass(frozen=True)
 class Prepared:
@@ -51,8 +58,25 @@ class Prepared:
     kept_apart: str  # what no two folds share, in words
     left_out: dict[str, int]  # by reason
 
+    def training(self, seed: int, method: str, held_out: Outcomes, alone: dict[str, dict[str, Figure]]) -> Training:
+        """`method` says how examples were held out if there is no validation split."""
+        counts = np.nansum(self.train.dataset.targets(self.space)[:, self.space.class_columns], 0)
+        return Training(
+            data=self.train.dataset.name,
+            seed=seed,
+            examples=len(self.train.dataset.examples),
+            classes=dict(zip(self.space.classes, map(int, counts), strict=True)),
+            left_out=self.left_out,
+            method="the validation split, which training never saw" if self.val else method,
+            held_out=len(held_out.truth),
+            figures=figures_of(held_out),
+            alone=alone,
+        )
 
-def prepare(dataset: Dataset, pipeline: Pipeline, cache: Cache | None, seed: int, progress: bool) -> Prepared:
+
+def prepare(
+    dataset: Dataset, pipeline: Pipeline, cache: Cache | None, seed: int, progress: bool, *, inputs: bool = False
+) -> Prepared:
     labelled = [example.labels is not None or bool(example.ratings) for example in dataset.examples]
     left_out = Counter({"no label": labelled.count(False)})
     dataset = dataset.only(has and one.split != TEST for has, one in zip(labelled, dataset.examples, strict=True))
@@ -64,7 +88,7 @@ def prepare(dataset: Dataset, pipeline: Pipeline, cache: Cache | None, seed: int
     left_out[LEAK] = int(leaked.sum())
     dataset, contents, groups = dataset.only(~leaked), [contents[at] for at in np.flatnonzero(~leaked)], groups[~leaked]
 
-    extractor = Extractor(pipeline, cache)
+    extractor = Extractor(pipeline, cache, inputs=inputs)
     observations = extractor.extract(dataset.examples, contents, progress)
     if extractor.cached:
         logger.info("The features of %d of %d examples came from the cache", extractor.cached, len(observations))

@@ -32,7 +32,7 @@ def mismatch(recorded: Mapping[str, Origin], components: Mapping[str, Component]
     return None
 
 
-def code_digest(component: Component) -> str:
+def code_digest(component: object) -> str:
     """Of the Python files in the component's package, or else of its one file or, in a notebook, its methods."""
     module = inspect.getmodule(type(component))
     path = Path(getattr(module, "__file__", None) or "")

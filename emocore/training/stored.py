@@ -44,6 +44,18 @@ class Description(BaseModel):
 
 
 @dataclass(frozen=True)
+class Weights:
+    """A file that takes the place of bundled weights when the model runs."""
+
+    file_name: str
+    data: bytes
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
+
+
+@dataclass(frozen=True)
 class Model:
     folder: Path
     description: Description
@@ -110,14 +122,14 @@ def write_model(
     folder: Path,
     description: Description,
     arrays: Mapping[str, Mapping[str, np.ndarray]],
-    backbones: Mapping[str, Path],
+    backbones: Mapping[str, Weights],
     seen: list[str],
     card: str,
 ) -> None:
     """Of an earlier model in the folder, only its own files are replaced."""
     flat = {f"{owner}/{key}": np.ascontiguousarray(one) for owner, own in arrays.items() for key, one in own.items()}
     files = {ARRAYS: save(flat | {_SEEN: np.unique(_shortened(seen))})}
-    files |= {f"{_BACKBONES}/{name}/{path.name}": path.read_bytes() for name, path in backbones.items()}
+    files |= {f"{_BACKBONES}/{name}/{one.file_name}": one.data for name, one in backbones.items()}
     listed = description.model_copy(update={"files": {n: hashlib.sha256(one).hexdigest() for n, one in files.items()}})
     files |= {CARD: card.encode(), DESCRIPTION: listed.model_dump_json(indent=2).encode() + b"\n"}
     stale = _described(folder).files.keys() - files.keys() if (folder / DESCRIPTION).exists() else set()

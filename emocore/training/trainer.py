@@ -8,31 +8,23 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import numpy as np
-
 from emocore.catalog import DISTRIBUTION
-from emocore.components import Fusion, Readings
-from emocore.cues import Absent
-from emocore.errors import PluginError, UsageError
-from emocore.evidence import Evidence
+from emocore.components import Fusion
+from emocore.errors import UsageError
 from emocore.hooks import Announcement
-from emocore.labels import EMOTIONS
 from emocore.pipeline.contracts import blamed_on
 from emocore.pipeline.pipeline import Pipeline
 from emocore.pipeline.settings import validated
-from emocore.training.cache import Cache, fingerprint
+from emocore.training.cache import Cache
 from emocore.training.card import Training, card_of
 from emocore.training.examples import Dataset
-from emocore.training.figures import Outcomes, figures_of, mean_answers, measures_of
-from emocore.training.fitting import fit_head
-from emocore.training.fusing import Learned, Lesson, TrainableFusion
-from emocore.training.heads import Retrained, WithValues, features_of, with_outputs
+from emocore.training.fusing import TrainableFusion
+from emocore.training.head_fit import HeadFit
 from emocore.training.layouts import read_dataset
-from emocore.training.preparing import Part, Prepared, prepare
+from emocore.training.network_fit import NetworkFit
+from emocore.training.preparing import Prepared, prepare
 from emocore.training.provenance import Origin, code_digest
-from emocore.training.stored import FUSION, Description, Model, check_destination, write_model
-
-_LEADING, _SUPPORTING = 1.0, 0.5
+from emocore.training.stored import FUSION, Description, Model, Weights, check_destination, write_model
 
 
 def train(
@@ -41,6 +33,7 @@ def train(
     *,
     modalities: Sequence[str] | str = "face",
     fusion: str | None = None,
+    network: Mapping[str, Any] | bool = False,
     seed: int = 0,
     overwrite: bool = False,
     cache: str | os.PathLike[str] | bool = True,
@@ -50,6 +43,7 @@ def train(
 ) -> Model:
     """Fit a calibrated head on each modality's frozen features, and a learned `fusion` over them if one is named.
 
+    With `network`, one modality's whole network is trained instead; a mapping changes its design.
     `data` is what `read_dataset` reads or returns, `cache` a folder or False, and `settings` are `Pipeline`'s.
     Running it again after a stop continues from the cache.
     """
@@ -63,16 +57,24 @@ def train(
         chosen: dict[str, Any] = settings | {"explainers": []}
         pipeline = stack.enter_context(Pipeline(modalities, plugins=plugins, progress=progress, **chosen))
         joiner = _fusion(pipeline, fusion)
-        prepared = prepare(dataset, pipeline, store, seed, progress)
         scratch = store or Cache(stack.enter_context(TemporaryDirectory()))
-        fit = _Fit(prepared, pipeline)
-        fit.join(joiner, fusion or pipeline.assembly.fusion_name, seed, scratch)
+        fit: HeadFit | NetworkFit
+        if network is False:
+            prepared = prepare(dataset, pipeline, store, seed, progress)
+            fit = HeadFit(prepared, pipeline)
+            fit.join(joiner, fusion or pipeline.assembly.fusion_name, seed, scratch)
+        else:
+            fit = NetworkFit(pipeline, {} if network is True else network, joiner)
+            prepared = prepare(dataset, pipeline, store, seed, progress, inputs=True)
+            fit.run(prepared, seed, scratch)
         training = fit.training(seed)
         description = _description(pipeline, prepared, fusion if FUSION in fit.arrays else None, joiner, training)
+        made = fit.files if isinstance(fit, NetworkFit) else {}
+        description = _with_weights(description, made)
         card = card_of(description, training, pipeline.resources.store.registry)
         check_destination(folder, overwrite)
         seen = [content.digest for content in prepared.train.contents]
-        write_model(folder, description, fit.arrays, _bundled(pipeline, description), seen, card)
+        write_model(folder, description, fit.arrays, _bundled(pipeline, description, made), seen, card)
     return Model.load(folder)
 
 
@@ -86,114 +88,6 @@ def _fusion(pipeline: Pipeline, name: str | None) -> Fusion:
         return kind(
             validated(kind.Options, pipeline.settings.options.get(str(name), {}), str(name)), pipeline.resources
         )
-
-
-class _Fit:
-    """The heads, and what they and their fusion answer for examples that they have not seen."""
-
-    def __init__(self, prepared: Prepared, pipeline: Pipeline) -> None:
-        self._prepared, self._providers, space = prepared, pipeline.assembly.providers, prepared.space
-        self._lesson = prepared.train.lesson(space, prepared.folds)
-        self._labels, bases = space.labels or EMOTIONS, pipeline.assembly.modalities
-        self.arrays: dict[str, dict[str, np.ndarray]] = {}
-        columns = {name: self._fit_head(name) for name in bases}
-        self._people = [dict(zip(columns, answers, strict=True)) for answers in zip(*columns.values(), strict=True)]
-        leader = max(bases, key=self._merit)
-        for name, base in bases.items():
-            vote = (_LEADING if name == leader else _SUPPORTING) if space.classes else base.weight
-            self.arrays[name]["vote"] = np.array([vote])
-        self._heads = {name: Retrained(name, base, space, self.arrays[name]) for name, base in bases.items()}
-        self._part = prepared.val or prepared.train
-
-    def join(self, fusion: Fusion, name: str, seed: int, scratch: Cache) -> None:
-        space, predicted = self._prepared.space, None
-        with blamed_on(name):
-            if isinstance(fusion, TrainableFusion):
-                seen = [one.tobytes() for head in self.arrays.values() for one in head.values()]
-                key = fingerprint(name, fusion.options, code_digest(fusion), seed, seen, self._lesson.targets.tobytes())
-                arrays, predicted = fusion.fit(self._people, self._heads, self._lesson, seed, scratch.path(key))
-                self.arrays[FUSION] = arrays
-                fusion.prepare(Learned(space, tuple(self._heads), arrays), {**self._providers, **self._heads})
-            if val := self._prepared.val:
-                self._people = [{n: self._heads[n].answer(one) for n, one in row.items()} for row in val.people]
-            if val or predicted is None:
-                verdicts = WithValues(fusion, space).fuse(self._people, self._heads, self._labels)
-                predicted = np.array([space.read(verdict, self._labels) for verdict in verdicts])
-        self._predicted = predicted
-
-    def training(self, seed: int) -> Training:
-        prepared, space = self._prepared, self._prepared.space
-        folds = f"{prepared.folds.max() + 1} folds"
-        method = f"{folds}, which also chose the penalty and the calibration, {prepared.kept_apart}"
-        counts = np.nansum(prepared.train.dataset.targets(space)[:, space.class_columns], 0)
-        headlines = {name: measure for name, measure in measures_of(space).items() if measure.headline}
-        heads = {name: self._alone(name, self._part) for name in self._heads if len(self._heads) > 1}
-        return Training(
-            data=prepared.train.dataset.name,
-            seed=seed,
-            examples=len(prepared.train.dataset.examples),
-            classes=dict(zip(space.classes, map(int, counts), strict=True)),
-            left_out=prepared.left_out,
-            method="the validation split, which training never saw" if prepared.val else method,
-            held_out=len(self._part.dataset.examples),
-            figures=figures_of(self._outcomes(self._predicted, self._part)),
-            alone={
-                head: {name: one.figure(outcomes) for name, one in headlines.items() if not np.isnan(one(outcomes))}
-                for head, outcomes in heads.items()
-            },
-        )
-
-    def _fit_head(self, name: str) -> list[Evidence | Absent]:
-        """Store the head's arrays, and return each row's held-out answer."""
-        space = self._prepared.space
-        features = _features(name, self._prepared.train.people)
-        lesson = self._lesson[np.array(list(features), int)]
-        _check_enough(name, lesson)
-        fitted = fit_head(np.array(list(features.values()), np.float64), lesson)
-        counts = lesson.weights @ np.nan_to_num(lesson.targets[:, space.class_columns]) + 0.5
-        self.arrays[name] = {"weights": fitted.weights, "bias": fitted.bias, "prior": counts / counts.sum()}
-        outputs = dict(zip(features, fitted.held_out, strict=True))
-        return [
-            with_outputs(one, space, outputs[row]) if isinstance(one := readings[name], Evidence) and row in outputs
-            else Absent("no features")
-            for row, readings in enumerate(self._prepared.train.people)
-        ]  # fmt: skip
-
-    def _merit(self, name: str) -> float:
-        """The first headline figure of a head with classes, on the examples that it can read."""
-        measure = next(iter(measures_of(self._prepared.space).values()))
-        return measure(self._alone(name, self._prepared.train))
-
-    def _alone(self, name: str, part: Part) -> Outcomes:
-        space, answers = self._prepared.space, [readings[name] for readings in self._people]
-        unknown = np.full(space.width, np.nan)
-        rows = [space.read(one, self._labels) if isinstance(one, Evidence) else unknown for one in answers]
-        return self._outcomes(np.array(rows), part)
-
-    def _outcomes(self, predicted: np.ndarray, part: Part) -> Outcomes:
-        space = self._prepared.space
-        truth = part.dataset.targets(space)
-        return Outcomes(space, truth, mean_answers(predicted, part.owners, len(truth)), part.groups)
-
-
-def _features(name: str, people: Sequence[Readings]) -> dict[int, np.ndarray]:
-    """By row."""
-    found = {row: features_of(name, one) for row, all_ in enumerate(people) if isinstance(one := all_[name], Evidence)}
-    features = {row: one for row, one in found.items() if one is not None}
-    if len(widths := {len(one) for one in features.values()}) > 1:
-        raise PluginError(
-            f"Plugin '{name}' returned {min(widths)} features for one person and {max(widths)} for another."
-        )
-    return features
-
-
-def _check_enough(name: str, lesson: Lesson) -> None:
-    for target, column in zip((*lesson.space.classes, *lesson.space.ratings), lesson.targets.T, strict=True):
-        if len(set(lesson.folds[~np.isnan(column)])) < 2:
-            raise UsageError(
-                f"'{name}' gives features for too few people or files to learn '{target}' and check it "
-                f"({np.count_nonzero(~np.isnan(column))} rows). Add examples, or leave the modality out."
-            )
 
 
 def _description(
@@ -219,8 +113,18 @@ def _description(
     )
 
 
-def _bundled(pipeline: Pipeline, description: Description) -> dict[str, Path]:
+def _with_weights(description: Description, made: Mapping[str, Weights]) -> Description:
+    """The one modality that was trained stands on the weights that were just made."""
+    if not made:
+        return description
+    (name,), digests = description.modalities, {name: weights.digest for name, weights in made.items()}
+    origin = description.origins[name].model_copy(update={"weights": description.origins[name].weights | digests})
+    return description.model_copy(update={"origins": description.origins | {name: origin}})
+
+
+def _bundled(pipeline: Pipeline, description: Description, made: Mapping[str, Weights]) -> dict[str, Weights]:
     """The weights behind the features that a later release may replace."""
     store = pipeline.resources.store
     names = {name for origin in description.origins.values() for name in origin.weights} & store.registry.models.keys()
-    return {name: store.file(name) for name in sorted(names) if store.registry.model(name).source.bundled}
+    paths = {name: store.file(name) for name in sorted(names) if store.registry.model(name).source.bundled}
+    return {name: Weights(path.name, path.read_bytes()) for name, path in paths.items()} | dict(made)

@@ -3,8 +3,8 @@ import torch
 
 from emocore.training.loop import fit
 from emocore.training.muon import Muon
+from emocore_plugins.face import augment
 from emocore_plugins.face.network import FaceNet
-from emocore_plugins.face.recipe import augment
 
 
 def train(checkpoint, stop_at=2.0):

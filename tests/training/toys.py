@@ -3,7 +3,7 @@
 import numpy as np
 
 from emocore.hooks import Announcement
-from emocore.plugin import Absent, Evidence, Modality, Options
+from emocore.plugin import Absent, Evidence, Modality, NetworkInput, NetworkModality, Options
 
 
 class TintOptions(Options):
@@ -38,8 +38,21 @@ class Mute(Modality):
         return [Evidence() for _ in batch.rows]
 
 
+class Swatch(NetworkModality):
+    """Comes without weights."""
+
+    architecture = "tests.training.toy_network:SwatchNet"
+    weights = "swatch"
+    inputs = (NetworkInput((4, 4, 3)), NetworkInput((1,), "float32"))
+
+    def samples(self, batch):
+        images = [row.frame.image for row in batch.rows]
+        return [(one[::8, ::8], np.float32([one.mean() / 255])) if one.any() else Absent("black") for one in images]
+
+
 PLUGINS = [
-    Announcement(kind.__name__.lower(), "modality", f"{__name__}:{kind.__name__}", 1) for kind in (Tint, Hem, Mute)
+    Announcement(kind.__name__.lower(), "modality", f"{__name__}:{kind.__name__}", 1)
+    for kind in (Tint, Hem, Mute, Swatch)
 ]
 TOY = {"plugins": PLUGINS, "face_crops": True, "device": "cpu", "threads": 1}
 RED, GREEN, BLUE = (190, 60, 60), (60, 190, 60), (60, 60, 190)

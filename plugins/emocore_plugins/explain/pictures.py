@@ -14,9 +14,9 @@ from emocore.results.record import Person
 from emocore_plugins.context.siglip import PictureEmbedder
 from emocore_plugins.explain.occlusion import Probe, occlusion_map
 from emocore_plugins.explain.painting import data_url, highlighted, skeleton_picture
-from emocore_plugins.explain.pas import landmarks, pas_image
 from emocore_plugins.explain.probes import CONTEXT_CUE, FACE_CUE, context_probe, face_probe, leaning
 from emocore_plugins.explain.wording import the
+from emocore_plugins.peri.pas import landmarks, pas_image
 
 # Cells across, and a window's width in cells. A context window costs a pass of a far larger network.
 FACE_GRID, CONTEXT_GRID = (8, 2), (4, 1)

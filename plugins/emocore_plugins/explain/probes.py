@@ -46,7 +46,9 @@ def context_probe(modality: Modality, label: str, crowd: Sequence[Row], embedder
     area = np.ones((SIDE, SIDE), bool)
     for box in boxes * SIDE / np.tile([frame.width, frame.height], 2):
         area[pixel_slices(box, SIDE, SIDE)] = False
-    return Probe(squeezed(without(frame.image, boxes)), area, label, partial(_scores, modality, label, batch_of))
+    return Probe(
+        squeezed(without(frame.image, boxes)).pixels(), area, label, partial(_scores, modality, label, batch_of)
+    )
 
 
 def leaning(modality: Modality, scores: Mapping[str, float]) -> str:

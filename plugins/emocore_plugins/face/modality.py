@@ -1,26 +1,34 @@
 """The `face` modality."""
 
+from typing import Literal
+
 import numpy as np
 from pydantic import Field
 
-from emocore.plugin import Absent, Batch, Evidence, Face, Frame, Modality, Resources
+from emocore.plugin import Absent, Batch, Cut, Evidence, Face, Frame, Modality, Resources
 from emocore.scores import sigmoid, softmax
 from emocore_plugins.face.framing import views_of
 from emocore_plugins.face.head import Head
-from emocore_plugins.face.readability import ReadabilityOptions, readable_head
+from emocore_plugins.face.readability import BLANK, LEAST_CONTRAST, ReadabilityOptions, readable_head
 from emocore_plugins.face.reader import FaceReader
 
 _SURE = 0.98
-_LEAST_CONTRAST = 2.0  # grey levels
 
 
 class FaceOptions(ReadabilityOptions):
     threshold: float = Field(default=0.3, ge=0, le=1, description="How sure the network must be of a readable face.")
+    architecture: Literal["default", "emersk", "group"] = Field(
+        default="default", description="Which network reads the face."
+    )
 
 
 class FaceModality(Modality):
     Options = FaceOptions
     options: FaceOptions
+    architectures = {
+        "emersk": f"{__package__}.papers.modalities:EmerskFaceModality",
+        "group": f"{__package__}.papers.modalities:GroupFaceModality",
+    }
     needs = ("face_mesh",)
     weight = 1.0
 
@@ -35,12 +43,13 @@ class FaceModality(Modality):
         seen = {index: view for index, view in enumerate(views) if not isinstance(view, Absent)}
         answers: dict[int, Evidence | Absent] = {at: view for at, view in enumerate(views) if isinstance(view, Absent)}
         if seen:
-            logits, features = self._reader.read([crops for crops, _ in seen.values()])
-            for (index, (_, head)), row_logits, row_features in zip(seen.items(), logits, features, strict=True):
-                answers[index] = self._evidence(row_logits, row_features, head)
+            outputs = self._reader.read([crops for crops, _ in seen.values()])
+            for (index, (_, head)), logits, features, contrast in zip(seen.items(), *outputs, strict=True):
+                blank = contrast.item() < LEAST_CONTRAST
+                answers[index] = BLANK if blank else self._evidence(logits, features.astype(np.float32), head)
         return [answers[index] for index in range(len(views))]
 
-    def _view(self, frame: Frame, face: Face | Absent) -> tuple[list[np.ndarray], Head | None] | Absent:
+    def _view(self, frame: Frame, face: Face | Absent) -> tuple[list[Cut], Head | None] | Absent:
         """The crops to read, or why there are none."""
         if isinstance(face, Absent):
             return face
@@ -51,7 +60,7 @@ class FaceModality(Modality):
         crops = views_of(
             frame.image, head, self._fitted["framing"], is_cut=frame.is_face_crop, thorough=frame.time_s is None
         )
-        return Absent("no face to see: the picture is blank") if crops[0].std() < _LEAST_CONTRAST else (crops, head)
+        return crops, head
 
     def _evidence(self, logits: np.ndarray, features: np.ndarray, head: Head | None) -> Evidence | Absent:
         # Without a mesh to vouch for the face, the network alone must be sure.

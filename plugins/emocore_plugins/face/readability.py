@@ -8,6 +8,8 @@ from emocore.plugin import Absent, Face, Frame, Options
 from emocore_plugins.face.head import Head
 
 _LEAST_IN_PICTURE = 0.7
+LEAST_CONTRAST = 2.0  # grey levels
+BLANK = Absent("no face to see: the picture is blank")
 NO_MESH = Absent("face turned away, hidden or blurred")
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field, NonNegativeFloat
 
 from emocore.labels import DIMENSIONS
-from emocore.plugin import Evidence, Fusion, Modality, Options, Readings, Resources, Verdict
+from emocore.plugin import Evidence, Fusion, Modality, NetworkModality, Options, Readings, Resources, Verdict
 from emocore.scores import sigmoid, softmax
 from emocore_plugins.fusion.ratings import (
     CATEGORY_COLUMNS,
@@ -94,7 +94,8 @@ class Pool(Fusion):
 
     def _trust(self, name: str, modality: Modality) -> _Trust:
         standing = self.options.weights.get(name, modality.weight)
-        fitted = {} if modality.retrained else self._fitted
+        # The fitted weights hold for the bundled heads and default architectures only.
+        fitted = {} if modality.retrained or isinstance(modality, NetworkModality) else self._fitted
         weights = fitted.get(f"{name}.weights")
         if weights is None or name in self.options.weights:
             weights = np.full(COLUMNS + 1, standing)

@@ -1,5 +1,7 @@
 """The `gait` modality."""
 
+from typing import Literal
+
 import numpy as np
 from pydantic import Field
 
@@ -22,11 +24,13 @@ _NOTABLE = 0.8  # standard deviations
 
 class GaitOptions(Options):
     threshold: float = Field(default=0.5, ge=0, le=1, description="How sure the network must be that someone walks.")
+    architecture: Literal["default", "emersk"] = Field(default="default", description="Which network reads the walk.")
 
 
 class GaitModality(Modality):
     Options = GaitOptions
     options: GaitOptions
+    architectures = {"emersk": f"{__package__}.emersk.modality:EmerskGait"}
     needs = ("pose_window",)
     labels = GAIT_EMOTIONS
     weight = 0.3  # it learnt from acted walks and simulated cameras

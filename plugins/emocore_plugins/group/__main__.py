@@ -1,14 +1,12 @@
 """`python -m emocore_plugins.group`."""
 
 import json
-import logging
-import sys
 from datetime import datetime
 from pathlib import Path
 
 import click
 
-from emocore.errors import EmocoreError, InputError, UsageError
+from emocore.errors import InputError, UsageError, run_command
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -96,16 +94,5 @@ def _start(text: str) -> datetime | float:
         raise UsageError(f"'{text}' is not a start. Write it as 2026-05-01T18:30:00, or in seconds.") from None
 
 
-def main() -> None:
-    logger = logging.getLogger("emocore")
-    logger.addHandler(logging.StreamHandler())
-    logger.setLevel(logging.INFO)
-    try:
-        cli(prog_name="python -m emocore_plugins.group")
-    except EmocoreError as error:
-        click.echo(f"Error: {error}", err=True)
-        sys.exit(2 if isinstance(error, UsageError) else 1)
-
-
 if __name__ == "__main__":
-    main()
+    run_command(lambda: cli(prog_name="python -m emocore_plugins.group"))

@@ -37,7 +37,7 @@ class GroupExplainer(Explainer):
     def __init__(self, options: GroupOptions, resources: Resources) -> None:
         super().__init__(options, resources)
         if options.method != "faces":  # the faces alone need no weights, which keeps them free of the network's terms
-            self._model = GroupModel.load(options.network, resources)
+            _ = self._model  # loaded now, so that a bad file is refused before any input
         self._infer: Inference = Tables.posterior
         if options.inference == "pgmpy":
             from emocore_plugins.group.graph import propagate

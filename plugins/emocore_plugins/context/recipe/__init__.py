@@ -1,1 +1,3 @@
-"""Fits the `context` and `body` heads: `python -m emocore_plugins.context.recipe DATA`."""
+"""The recipes of this package's weights, for `emocore train --recipe`."""
+
+RECIPES = {"context": "making:make", "body": "making:make"}

@@ -5,19 +5,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import click
 import numpy as np
 import pandas as pd
 from PIL import Image
-from platformdirs import user_cache_path
 from tqdm import tqdm
 
 from emocore.plugin import Batch, Figure, Frame, Network, NetworkSpec, Resources, Row
 from emocore_plugins.context.embeddings import BackgroundOptions, Backgrounds, CropOptions, Crops
-
-cache_option = click.option(
-    "--cache", type=click.Path(path_type=Path), default=user_cache_path("emocore-recipes"), help="Keeps slow results."
-)
 
 
 def read_people(data: Path, split: str) -> pd.DataFrame:
@@ -45,8 +39,8 @@ class CachingResources(Resources):
         folder = self._cache / f"embeddings-{self.digests[str(spec.weights[0])][:8]}-{spec.revision}"
         folder.mkdir(parents=True, exist_ok=True)
 
-        def run(inputs: Sequence[np.ndarray]) -> list[np.ndarray]:
-            path = folder / f"{hashlib.sha256(inputs[0].tobytes()).hexdigest()[:24]}.npy"
+        def run(inputs: Sequence[Any]) -> list[np.ndarray]:
+            path = folder / f"{hashlib.sha256(inputs[0][0].pixels().tobytes()).hexdigest()[:24]}.npy"
             if not path.exists():
                 np.save(path, network(*inputs)[0])
             return [np.load(path)]

@@ -1,1 +1,9 @@
-"""Reproduces the face weights: `python -m emocore_plugins.face.recipe DATA`."""
+"""The recipes of this package's weights, for `emocore train --recipe`."""
+
+RECIPES = {
+    "face": "making:make",
+    "face-calibration": "making:make",
+    "face-geometry": "geometry:make",
+    "face-emersk": "papers:make_emersk",
+    "face-group": "papers:make_group",
+}

@@ -21,9 +21,8 @@ from emocore_plugins.perception.facemesh import MeshFitter
 _FRAMING_FACES = 1000
 
 
-def calibrate(data: Path) -> dict[str, np.ndarray]:
+def calibrate(data: Path, resources: Resources) -> dict[str, np.ndarray]:
     """`data` holds `fer/` and `diffusionfer/`."""
-    resources = Resources()
     fitter, reader = MeshFitter(resources), FaceReader(resources)
 
     def head_in(image: np.ndarray) -> Head | None:

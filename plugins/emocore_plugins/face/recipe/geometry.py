@@ -1,27 +1,20 @@
-"""Fit `face_geometry`: `python -m emocore_plugins.face.recipe.geometry DATA`."""
+"""The weights of `face_geometry`, from diffusionfer/ and nothing else."""
 
-from pathlib import Path
-
-import click
 import numpy as np
 from PIL import Image
-from safetensors.numpy import save_file
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.preprocessing import StandardScaler
 
 from emocore.labels import EMOTIONS
-from emocore.plugin import Resources
+from emocore.training.recipes import Workshop
 from emocore_plugins.face.geometry import shape_of
 from emocore_plugins.face.recipe.diffusionfer import emotion_places, read_ratings
 from emocore_plugins.perception.facemesh import MeshFitter
 
 
-@click.command()
-@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-def main(data: Path) -> None:
-    """DATA holds diffusionfer/, and nothing else is read."""
-    fitter, rows = MeshFitter(Resources()), []
+def make(workshop: Workshop) -> None:
+    data, fitter, rows = workshop.data, MeshFitter(workshop.resources()), []
     for face in read_ratings(data, "train").itertuples():
         image = np.asarray(Image.open(str(face.file)).convert("RGB"))
         for view in (image, np.ascontiguousarray(image[:, ::-1])):
@@ -40,9 +33,4 @@ def main(data: Path) -> None:
         "prior": np.bincount(truth) / len(truth),
         "dimensions": emotion_places(data),
     }
-    target = Path(__file__).parents[1] / "weights" / "geometry.safetensors"
-    save_file({name: np.ascontiguousarray(values, np.float64) for name, values in fitted.items()}, target)
-
-
-if __name__ == "__main__":
-    main()
+    workshop.save("face-geometry", {name: values.astype(np.float64) for name, values in fitted.items()})

@@ -10,8 +10,8 @@ from torch.nn import functional
 
 from emocore.training.loop import fit
 from emocore.training.muon import Muon
+from emocore_plugins.face import augment
 from emocore_plugins.face.network import UNREADABLE, FaceNet
-from emocore_plugins.face.recipe import augment
 from emocore_plugins.face.recipe.ferplus import read_split
 
 BATCH_SIZE = 192

@@ -1,1 +1,3 @@
-"""Fits the weights of `pool`: `python -m emocore_plugins.fusion.recipe DATA`."""
+"""The recipes of this package's weights, for `emocore train --recipe`."""
+
+RECIPES = {"pool": "making:make"}

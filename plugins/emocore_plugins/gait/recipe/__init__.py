@@ -1,1 +1,3 @@
-"""Trains the gait weights: `python -m emocore_plugins.gait.recipe DATA`."""
+"""The recipes of this package's weights, for `emocore train --recipe`."""
+
+RECIPES = {"gait": "making:make", "gait-emersk": "emersk:make"}

@@ -9,8 +9,8 @@ from emocore_plugins.gait.recipe.motion import RATE_HZ, Clip, restyled, retarget
 from emocore_plugins.gait.walks import FIRST_KEYPOINT, LEAST_SPAN_S
 from emocore_plugins.gait.window import PERIOD_S, SLOTS, PoseWindow
 
-_FRAME_RATES = (6, 7, 7, 10, 12, 15, 24, 25, 30, 30)
-_MOST_PITCH = np.radians(35)
+FRAME_RATES = (6, 7, 7, 10, 12, 15, 24, 25, 30, 30)
+MOST_PITCH = np.radians(35)
 _TURNING = 0.12  # radians a second
 _PIXELS_PER_METRE = 100
 _CELLS_S = (np.arange(SLOTS) + 1 - SLOTS) * PERIOD_S
@@ -27,7 +27,7 @@ def clean_views(clip: Clip, count: int, rng: np.random.Generator) -> Views:
     times_s = np.tile(_CELLS_S, (count, 1))
     yaws = (np.arange(count)[:, None] + 0.5) * 2 * np.pi / count
     joints = retargeted(clip.at(times_s, rng), 0, rng)
-    points = _turned(joints, yaws, np.zeros((count, 1)))[..., :2]
+    points = turned(joints, yaws, np.zeros((count, 1)))[..., :2]
     return Views(_windows(times_s, points, np.ones(joints.shape[:-1])), _traits(clip, np.ones(count), joints))
 
 
@@ -40,11 +40,11 @@ def noisy_views(clip: Clip, count: int, rng: np.random.Generator, *, variety: fl
     tempo = rng.lognormal(0, variety, count)
     joints = retargeted(restyled(clip.at(times_s * tempo[:, None], rng), variety, rng), 0.07, rng)
     yaws = rng.uniform(0, 2 * np.pi, (count, 1)) + rng.laplace(0, _TURNING, (count, 1)) * times_s
-    pitches = _MOST_PITCH * rng.random((count, 1)) ** 1.5
-    points, visibility = estimated(_turned(joints, yaws, pitches), rng)
+    pitches = MOST_PITCH * rng.random((count, 1)) ** 1.5
+    points, visibility = estimated(turned(joints, yaws, pitches), rng)
     # Now and then the camera follows a walker, or pans past someone who stands.
     speeds = np.where((rng.random(count) < 0.93) == travels, rng.uniform(0.4, 1.7, count), rng.exponential(0.05, count))
-    path = _turned((speeds[:, None] * times_s)[..., None, None, None] * (0, 0, 1), yaws[:, -1:], pitches)
+    path = turned((speeds[:, None] * times_s)[..., None, None, None] * (0, 0, 1), yaws[:, -1:], pitches)
     distance = rng.uniform(3, 25, (count, 1, 1, 1, 1))
     points = (points + path[..., :2]) * distance / (distance + np.abs(path[..., 2:]))
     windows = _windows(np.where(measured, times_s, np.nan), points, visibility * measured[..., None, None])
@@ -57,7 +57,7 @@ def _traits(clip: Clip, tempo: np.ndarray, joints: np.ndarray) -> np.ndarray:
 
 def _measurement_times(count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """The time of the first frame in each cell of the grid, and whether it gave a pose."""
-    rates = rng.choice(_FRAME_RATES, (count, 1))
+    rates = rng.choice(FRAME_RATES, (count, 1))
     times_s = np.ceil(_CELLS_S * rates - 1e-6) / rates
     age_s = rng.uniform(LEAST_SPAN_S + PERIOD_S, 5, (count, 1))
     missed = rng.random(times_s.shape) < rng.uniform(0, 0.15, (count, 1))
@@ -68,7 +68,7 @@ def _measurement_times(count: int, rng: np.random.Generator) -> tuple[np.ndarray
     return times_s, measured
 
 
-def _turned(joints: np.ndarray, yaws: np.ndarray, pitches: np.ndarray) -> np.ndarray:
+def turned(joints: np.ndarray, yaws: np.ndarray, pitches: np.ndarray) -> np.ndarray:
     """In the camera's axes: right, down, and towards the camera."""
     yaw, pitch = (angles[..., None, None] for angles in (yaws, pitches))
     x, y, z = np.moveaxis(joints, -1, 0)

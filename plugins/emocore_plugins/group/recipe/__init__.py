@@ -1,1 +1,3 @@
-"""Fits the built-in network."""
+"""The recipes of this package's weights, for `emocore train --recipe`."""
+
+RECIPES = {"group-network": "making:make"}

@@ -1,1 +1,3 @@
-"""Trains `adaptive` and `concat` on EMOTIC: `python -m emocore_plugins.learned_fusion.recipe DATA`."""
+"""The recipes of this package's weights, for `emocore train --recipe`."""
+
+RECIPES = {"adaptive": "making:make", "concat": "making:make"}

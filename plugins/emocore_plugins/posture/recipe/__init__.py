@@ -1,1 +1,3 @@
-"""Trains the posture weights: `python -m emocore_plugins.posture.recipe DATA`."""
+"""The recipes of this package's weights, for `emocore train --recipe`."""
+
+RECIPES = {"posture": "making:make", "posture-emersk": "making:make_emersk"}

@@ -1,1 +1,3 @@
-"""Makes the stored vocabulary of the scene tagger."""
+"""The recipes of this package's weights, for `emocore train --recipe`."""
+
+RECIPES = {"scene-vocabulary": "making:make"}

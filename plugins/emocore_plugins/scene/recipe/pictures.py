@@ -1,24 +1,14 @@
-"""Scene embeddings of picture files, kept on disk, and the arguments of the commands that use them."""
+"""Scene embeddings of picture files, kept on disk."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
-import click
 import numpy as np
 from PIL import Image
-from platformdirs import user_cache_path
 from tqdm import tqdm
 
 from emocore.plugin import Resources
 from emocore_plugins.context.siglip import SPEC, PictureEmbedder
-
-
-def recipe_arguments(command: Callable[..., None]) -> Callable[..., None]:
-    command = click.option("--threads", type=click.IntRange(1))(command)
-    command = click.option("--cache", type=click.Path(path_type=Path), default=user_cache_path("emocore-recipes"))(
-        command
-    )
-    return click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))(command)
 
 
 def embed_files(data: Path, files: Iterable[str], resources: Resources, cache: Path) -> np.ndarray:

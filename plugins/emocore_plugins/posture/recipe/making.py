@@ -1,12 +1,10 @@
-import logging
-from pathlib import Path
+"""The posture weights, from emotic/."""
 
-import click
 import numpy as np
 import pandas as pd
-from safetensors.numpy import save_file
 from sklearn.model_selection import GroupKFold
 
+from emocore.training.recipes import Workshop
 from emocore_plugins.posture.measurements import measure
 from emocore_plugins.posture.reader import EMOTION_OUTPUTS, inputs_for, member_outputs
 from emocore_plugins.posture.recipe.calibrate import scaling, validated
@@ -14,7 +12,6 @@ from emocore_plugins.posture.recipe.people import People
 from emocore_plugins.posture.recipe.train import stacked, train
 from emocore_plugins.posture.skeleton import shortfall, skeletons_of
 
-WEIGHTS = Path(__file__).parents[1] / "weights" / "posture.safetensors"
 _MEMBERS = 4
 
 
@@ -37,19 +34,15 @@ def fitted(training: pd.DataFrame, validation: pd.DataFrame) -> dict[str, np.nda
     return {**arrays, **calibration, "ranges": ranges, "prior": shares.sum(0) / shares.sum(), "validated": passed}
 
 
-@click.command()
-@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-def main(data: Path) -> None:
-    """Train and calibrate the posture weights. DATA holds emotic/."""
-    logging.basicConfig(format="%(message)s")
-    logging.getLogger("emocore_plugins").setLevel(logging.INFO)
-    table = pd.read_csv(data / "emotic" / "skeletons.csv.gz")
+def make(workshop: Workshop) -> None:
+    emotic = workshop.data / "emotic"
+    table = pd.read_csv(emotic / "skeletons.csv.gz")
     table = table[[shortfall(skeleton) is None for skeleton in skeletons_of(People.of(table).visible)]]
     # The people whose photos we have stay unseen: they test the real pose estimator, and fusions are fitted on them.
-    has_photo = table.coco_id.isin(pd.read_csv(data / "emotic" / "people.csv").coco_id)
-    arrays = fitted(table[(table.split == "train") & ~has_photo], table[table.split == "val"])
-    save_file({name: np.ascontiguousarray(values) for name, values in arrays.items()}, WEIGHTS)
+    has_photo = table.coco_id.isin(pd.read_csv(emotic / "people.csv").coco_id)
+    workshop.save("posture", fitted(table[(table.split == "train") & ~has_photo], table[table.split == "val"]))
 
 
-if __name__ == "__main__":
-    main()
+def make_emersk(workshop: Workshop) -> None:
+    course, _ = workshop.course_on(workshop.data / "emotic" / "people.csv", "posture", architecture="emersk")
+    workshop.finish("posture-emersk", course)

@@ -5,17 +5,15 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-import click
 import numpy as np
-from safetensors.numpy import save_file
 
 from emocore import Pipeline
 from emocore.plugin import Evidence, Frame, Readings
+from emocore.training.recipes import Workshop
 from emocore_plugins.anomaly.conflict import Comparison
 from emocore_plugins.anomaly.explainer import AnomalyOptions
-from emocore_plugins.context.recipe.photos import CachedEmbeddings, cache_option, frames_of, read_people
+from emocore_plugins.context.recipe.photos import CachedEmbeddings, frames_of, read_people
 
-WEIGHTS = Path(__file__).with_name("weights") / "anomaly.safetensors"
 MODALITIES = ("face", "posture", "context", "body")  # gait needs video
 _SHARE = 0.05
 
@@ -46,22 +44,8 @@ def threshold_of(conflicts: list[float], share: float = _SHARE) -> float:
     return sorted([*conflicts, 1.0])[math.ceil((len(conflicts) + 1) * (1 - share)) - 1]
 
 
-@click.command()
-@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@cache_option
-def main(data: Path, cache: Path) -> None:
-    """Fit the threshold. DATA holds emotic/. Run it again whenever a modality's weights change."""
-    reader = Reader(cache)
+def make(workshop: Workshop) -> None:
+    reader = Reader(workshop.cache.folder)
     # People whose face was read conflict most often, so a threshold set on them also holds for portraits.
-    people = with_faces(reader.read(frames_of(data, read_people(data, "val"))))
-    conflicts = [reader.conflict(readings) for readings in people]
-    threshold = threshold_of(conflicts)
-    WEIGHTS.parent.mkdir(exist_ok=True)
-    save_file({"threshold": np.array([threshold])}, WEIGHTS)
-    click.echo(
-        f"Threshold {threshold:.3f}; {np.count_nonzero(conflicts)} of {len(conflicts)} people have any conflict."
-    )
-
-
-if __name__ == "__main__":
-    main()
+    people = with_faces(reader.read(frames_of(workshop.data, read_people(workshop.data, "val"))))
+    workshop.save("anomaly", {"threshold": np.array([threshold_of([reader.conflict(one) for one in people])])})

@@ -1,0 +1,49 @@
+"""Turning a network's raw outputs into chances and ratings, without changing the order of any class's scores."""
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+
+from emocore.scores import sigmoid, softmax
+from emocore.training.fusing import Lesson
+
+_ROUNDS = 30
+
+
+def calibration(outputs: np.ndarray, held_out: Lesson, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A slope and an offset for each column of `outputs`. `shares` are the classes' among all training examples."""
+    space = held_out.space
+    slopes, offsets = np.zeros(space.width), np.zeros(space.width)
+    if space.classes:
+        columns = space.class_columns
+        slopes[columns], offsets[columns] = _for_classes(outputs[:, columns], held_out, shares)
+    for column, ratings in enumerate(space.standard_ratings(held_out.targets).T, len(space.classes)):
+        known = ~np.isnan(ratings)
+        if known.sum() > 2 and (spread := outputs[known, column].var(ddof=1)) > 0:
+            slopes[column] = np.clip(np.cov(outputs[known, column], ratings[known])[0, 1] / spread, 0, 2)
+        offsets[column] = -slopes[column] * outputs[:, column].mean()
+    return slopes, offsets
+
+
+def _for_classes(outputs: np.ndarray, held_out: Lesson, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Few held-out rows can fit only one slope for all classes. The offsets give each class its share."""
+    multiple, truth = held_out.space.multiple, held_out.targets[:, held_out.space.class_columns]
+    known = ~np.isnan(truth[:, 0])
+    doubt = 2 / (held_out.weights[known].sum() + 2)  # as in Platt's scaling, so that few rows never give certainty
+    aims = (1 - doubt) * truth[known] + doubt * shares
+    units = 1 / ((outputs.std(0) if multiple else np.full(len(shares), outputs.std(0).mean())) + 1e-6)
+    link = sigmoid if multiple else softmax
+
+    def offsets_for(slopes: np.ndarray) -> np.ndarray:
+        offsets = np.log(shares) - slopes * outputs.mean(0)
+        for _ in range(_ROUNDS):
+            offsets += np.log(shares / (link(slopes * outputs + offsets).mean(0) + 1e-12))
+        return offsets
+
+    def loss(log_slope: float) -> float:
+        slopes = np.exp(log_slope) * units
+        chances = link(slopes * outputs[known] + offsets_for(slopes)).clip(1e-9, 1 - 1e-9)
+        likelihoods = aims * np.log(chances) + multiple * (1 - aims) * np.log(1 - chances)
+        return -float(held_out.weights[known] @ likelihoods.sum(1))
+
+    slopes = np.exp(minimize_scalar(loss, bounds=(-3, 2)).x) * units
+    return slopes, offsets_for(slopes)

@@ -1,0 +1,121 @@
+"""Training an architecture on rows of inputs, and calibrating it."""
+
+import hashlib
+import pkgutil
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from tqdm import tqdm
+
+from emocore.pipeline.settings import validated
+from emocore.runtime.device import torch_name
+from emocore.runtime.resources import Resources
+from emocore.training.architecture import Architecture
+from emocore.training.cache import Cache, fingerprint
+from emocore.training.calibrating import calibration
+from emocore.training.fusing import Lesson
+from emocore.training.loop import fit
+from emocore.training.network_file import NetworkFile
+from emocore.training.network_modality import NetworkModality
+from emocore.training.provenance import code_digest
+
+UNSEEN = -1  # the fold of rows that are only predicted
+CALIBRATING = 0
+_ROWS_PER_CALL = 16
+_FEW_ROWS = 2000  # too few to spare a fold for good
+
+
+class Blueprint:
+    """A modality's architecture in one design. Making it checks the design, and trains nothing."""
+
+    def __init__(self, modality: type[NetworkModality], design: Mapping[str, Any], resources: Resources) -> None:
+        self._kind: type[Architecture] = pkgutil.resolve_name(modality.architecture)
+        self._backbones, self._resources = modality.backbones, resources
+        self.design = validated(self._kind.Design, dict(design), "design")
+
+    def built(self, seed: int) -> Architecture:
+        torch.manual_seed(seed)
+        network = self._kind(self.design, *map(self._resources.file, self._backbones))
+        return network.to(torch_name(self._resources.device))
+
+
+class Course:
+    """Its checkpoints lie in the cache under a hash of all that matters, so the same course continues after a stop."""
+
+    def __init__(self, blueprint: Blueprint, inputs: Sequence[np.ndarray], lesson: Lesson, seed: int, cache: Cache):
+        self._blueprint, self._inputs, self._lesson, self._seed, self._cache = blueprint, inputs, lesson, seed, cache
+
+    def run(self) -> tuple[NetworkFile, np.ndarray]:
+        """The network, and predicted targets: NaN, but for the folds `CALIBRATING` and `UNSEEN`."""
+        lesson, space = self._lesson, self._lesson.space
+        usable, held_back = lesson.folds != UNSEEN, lesson.folds == CALIBRATING
+        classes, weights = lesson.targets[usable, space.class_columns], lesson.weights[usable]
+        counts = weights @ np.nan_to_num(classes) + 0.5
+        shares = counts / (weights @ ~np.isnan(classes) + 1 if space.multiple else counts.sum())
+        outputs = np.full(lesson.targets.shape, np.nan)
+        network, head = self.taught(usable & ~held_back)
+        outputs[held_back] = self.outputs(network, head, held_back)
+        slopes, offsets = calibration(outputs[held_back], lesson[held_back], shares)
+        if usable.sum() < _FEW_ROWS:
+            network, head = self.taught(usable)
+        if not usable.all():
+            outputs[~usable] = self.outputs(network, head, ~usable)
+        matrix, bias = (values.detach().cpu().numpy() for values in (head.weight, head.bias))
+        calibrated = {"weights": matrix.T * slopes, "bias": bias * slopes + offsets, "prior": counts / counts.sum()}
+        # Running statistics can be too large for half precision, and are few.
+        layers = {
+            name: (one.half() if one.ndim > 1 else one).cpu().numpy() for name, one in network.trained_state().items()
+        }
+        stored = NetworkFile(network.design.model_dump(mode="json"), space, layers, calibrated)
+        return stored, space.targets_of(outputs * slopes + offsets)
+
+    def taught(self, chosen: np.ndarray) -> tuple[Architecture, nn.Linear]:
+        """A new network and its last layer, trained on the rows that `chosen` marks."""
+        fixed, space, places = self._fixed, self._lesson.space, torch.from_numpy(np.flatnonzero(chosen))
+        known = self._lesson.targets[chosen]
+        targets = torch.from_numpy(np.hstack([known[:, space.class_columns], space.standard_ratings(known)])).float()
+        network = self._blueprint.built(self._seed)
+        device = next(network.parameters()).device
+        head = network.last_layer(targets, space).to(device)
+        whole = nn.ModuleList([network, head]).train()
+
+        def batch_loss(rows: Tensor, progress: float) -> Tensor:
+            rows = network.batch(rows, targets[:, space.class_columns])
+            varied = network.varied([part[places[rows]].to(device).float() for part in fixed], progress)
+            return network.loss(head(network.features(*varied)).float(), targets[rows].to(device), space)
+
+        optimisers = network.optimisers([weight for weight in whole.parameters() if weight.requires_grad])
+        key = fingerprint(self._digest, network.design, code_digest(network), self._seed, chosen.tobytes())
+        fit(whole, optimisers, batch_loss, rows=len(places), epochs=network.design.epochs,
+            batch_size=network.design.batch_size, checkpoint=self._cache.path(key), seed=self._seed)  # fmt: skip
+        return network, head
+
+    @torch.no_grad()
+    def outputs(self, network: Architecture, head: nn.Linear, chosen: np.ndarray) -> np.ndarray:
+        """Before calibration."""
+        chunks, device = torch.from_numpy(np.flatnonzero(chosen)).split(_ROWS_PER_CALL), head.weight.device
+        outputs = [head(network.read(*(part[rows].to(device).float() for part in self._fixed))[0]) for rows in chunks]
+        return torch.cat(outputs).double().cpu().numpy()
+
+    @cached_property
+    @torch.no_grad()
+    def _fixed(self) -> list[Tensor]:
+        """What the architecture's frozen part makes of each row. Half precision holds pixels exactly."""
+        network, chunks = self._blueprint.built(self._seed).eval(), []
+        device = next(network.parameters()).device
+        for start in tqdm(range(0, len(self._inputs[0]), _ROWS_PER_CALL), "Frozen layers", leave=False, disable=None):
+            chunk = (torch.tensor(part[start : start + _ROWS_PER_CALL], device=device).float() for part in self._inputs)
+            chunks.append([part.half().cpu() for part in network.fixed(*chunk)])
+        return [torch.cat(part) for part in zip(*chunks, strict=True)]
+
+    @cached_property
+    def _digest(self) -> str:
+        digest = hashlib.sha256(self._lesson.targets.tobytes())
+        for part in self._inputs:
+            for row in part:
+                digest.update(row.tobytes())
+        return digest.hexdigest()

@@ -1,0 +1,1 @@
+"""The face networks of the papers, which `face.architecture` selects."""

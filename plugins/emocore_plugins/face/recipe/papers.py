@@ -1,0 +1,47 @@
+"""The papers' face networks, from fer/. The validation split calibrates them."""
+
+import cv2
+import numpy as np
+
+from emocore.labels import EMOTIONS, GROUP_LABELS
+from emocore.training.course import CALIBRATING
+from emocore.training.fusing import Lesson
+from emocore.training.recipes import Workshop
+from emocore.training.space import LabelSpace
+from emocore_plugins.face.papers.modalities import GROUP_SIDE, EmerskFaceModality, GroupFaceModality
+from emocore_plugins.face.recipe.ferplus import FerSplit, read_split
+
+# Surprise can be welcome or not, so it has no mood.
+_MOODS = {"happy": "positive", "neutral": "neutral"} | dict.fromkeys(("angry", "disgust", "fear", "sad"), "negative")
+
+
+def original_labels(split: FerSplit) -> np.ndarray:
+    return split.table.fer_label.to_numpy(str)
+
+
+def moods(split: FerSplit) -> np.ndarray:
+    """That of the top FER+ vote; empty where there is none."""
+    return np.where(split.has_top_vote, [_MOODS.get(EMOTIONS[top], "") for top in split.votes.argmax(1)], "")
+
+
+def make_emersk(workshop: Workshop) -> None:
+    splits = [read_split(workshop.data / "fer", name) for name in ("train", "val")]
+    faces, lesson = _rows(splits, list(map(original_labels, splits)), EMOTIONS)
+    workshop.finish("face-emersk", workshop.course(EmerskFaceModality, [faces], lesson))
+
+
+def make_group(workshop: Workshop) -> None:
+    splits = [read_split(workshop.data / "fer", name) for name in ("train", "val")]
+    faces, lesson = _rows(splits, list(map(moods, splits)), GROUP_LABELS)
+    enlarged = np.array([cv2.cvtColor(cv2.resize(one, (GROUP_SIDE, GROUP_SIDE)), cv2.COLOR_GRAY2RGB) for one in faces])
+    workshop.finish("face-group", workshop.course(GroupFaceModality, [enlarged], lesson))
+
+
+def _rows(splits: list[FerSplit], labels: list[np.ndarray], classes: tuple[str, ...]) -> tuple[np.ndarray, Lesson]:
+    """Of the training and the validation split, without the latter's copies of training faces."""
+    training, validation = splits
+    targets = (np.concatenate(labels)[:, None] == np.array(classes)).astype(np.float64)
+    folds = np.repeat([CALIBRATING + 1, CALIBRATING], [len(training.faces), len(validation.faces)])
+    kept = targets.any(1) & np.r_[np.ones(len(training.faces), bool), validation.table.copy_of_train == 0]
+    lesson = Lesson(LabelSpace(classes=classes), targets, np.ones(len(targets)), folds)
+    return np.concatenate([training.faces, validation.faces])[kept], lesson[kept]

@@ -1,0 +1,91 @@
+"""MCAER-Net's three streams and their adaptive fusion."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from pathlib import Path
+
+import torch
+from pydantic import Field, PositiveInt
+from torch import Tensor, nn
+from torch.nn import functional
+
+from emocore.training.architecture import Architecture, Design, dense_layers
+from emocore_plugins.face.framing import SIDE
+from emocore_plugins.face.network import convolution, greyed, load, standardised
+from emocore_plugins.mcaer.modality import STREAMS
+from emocore_plugins.mcaer.self_calibrated import SelfCalibrated
+from emocore_plugins.peri.resnet import WIDTHS, normalised, resnet_stages
+from emocore_plugins.posture.emersk import MEASURED
+
+_FIRST_WIDTHS = (3, 32, 64, 128, 256)
+_SHIFT = 5  # pixels
+
+
+class McaerDesign(Design):
+    published = {"pretrained": False, "width": 256}
+
+    pretrained: bool = Field(
+        default=True, description="Frozen networks stand in for the first four layers of face and context."
+    )
+    width: int = Field(default=64, ge=2, description="Features of each stream.")
+    hidden: PositiveInt = Field(default=128, description="Units before the last layer.")
+    epochs: int = 10
+    rate: float = 5e-4
+
+
+class Mcaer(Architecture):
+    """The face, the picture without it, the masked body, its measurements, and a flag for each stream."""
+
+    Design = McaerDesign
+
+    def __init__(self, design: McaerDesign, resnet: Path, face: Path) -> None:
+        super().__init__(design)
+        self.pretrained.update({"resnet": resnet_stages(resnet), "face": load(face).network.trunk})
+        width, early = design.width, () if design.pretrained else _FIRST_WIDTHS
+
+        def first_layers() -> list[nn.Module]:
+            return [convolution(*pair, pool=True) for pair in pairwise(early)]
+
+        self.face = nn.Sequential(*first_layers(), convolution(WIDTHS[2], width))
+        self.context = nn.Sequential(*first_layers(), SelfCalibrated(WIDTHS[2], width), nn.ReLU())
+        self.attention = nn.Conv2d(width, 1, 3, padding=1)
+        self.body = dense_layers(WIDTHS[3] + MEASURED, width, 0.3)
+        self.scorers = nn.ModuleList(
+            nn.Sequential(nn.Linear(width, width // 2), nn.ReLU(), nn.Linear(width // 2, 1)) for _ in STREAMS
+        )
+        self.width = design.hidden
+        self.dense = dense_layers(len(STREAMS) * width, design.hidden)
+
+    def fixed(self, *inputs: Tensor) -> Sequence[Tensor]:
+        *pictures, measured, present = inputs
+        face, context, body = map(normalised, pictures)
+        resnet: nn.Sequential = self.pretrained["resnet"]  # type: ignore[assignment]
+        if self.design.pretrained:
+            grey = functional.adaptive_avg_pool2d(greyed(pictures[0])[:, None] / 255, SIDE)
+            face, context = self.pretrained["face"](standardised(grey)), resnet[:4](context)
+        return face, context, torch.cat([resnet(body).mean((2, 3)), measured], 1), present
+
+    def features(self, *fixed: Tensor) -> Tensor:
+        return self.read(*fixed)[0]
+
+    def read(self, *fixed: Tensor) -> tuple[Tensor, Tensor]:
+        """The features, and each stream's weight in them."""
+        face, context, body, present = fixed
+        maps = self.context(context)
+        attended = (maps.flatten(2) * self.attention(maps).flatten(2).softmax(2)).sum(2)
+        streams = [self.face(face).mean((2, 3)), attended, self.body(body)]
+        merits = torch.cat([scorer(stream) for scorer, stream in zip(self.scorers, streams, strict=True)], 1)
+        weights = merits.masked_fill(present == 0, -torch.inf).softmax(1)
+        return self.dense((torch.stack(streams, 1) * weights[..., None]).flatten(1)), weights
+
+    def varied(self, fixed: Sequence[Tensor], progress: float) -> Sequence[Tensor]:
+        face, context, body, present = fixed
+        if self.design.pretrained:  # frozen features cannot be cropped, so some are dropped instead
+            return (
+                functional.dropout2d(face, 0.3),
+                functional.dropout2d(context, 0.3),
+                functional.dropout(body),
+                present,
+            )
+        right, down = torch.randint(-_SHIFT, _SHIFT + 1, (2,)).tolist()
+        return face, functional.pad(context, (right, -right, down, -down)), body, present

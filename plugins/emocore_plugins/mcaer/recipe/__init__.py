@@ -1,0 +1,3 @@
+"""The recipes of this package's weights, for `emocore train --recipe`."""
+
+RECIPES = {"mcaer": "making:make"}

@@ -1,0 +1,49 @@
+"""`posture` with `architecture: emersk`: the 24 measurements beside a CNN's view of the body."""
+
+from typing import Any
+
+import numpy as np
+
+from emocore.geometry import grown, pixel_slices
+from emocore.plugin import Absent, Batch, NetworkInput, NetworkModality, Resources, Row, Sample
+from emocore_plugins.context.views import without
+from emocore_plugins.peri.pas import SIDE, body_crop
+from emocore_plugins.posture.inputs import inputs_of
+from emocore_plugins.posture.measurements import NAMES
+from emocore_plugins.posture.modality import seen_keypoints
+from emocore_plugins.posture.skeleton import shortfall, skeletons_of
+
+MEASURED = 2 * len(NAMES)  # each measurement, and a flag for whether it could be taken
+
+
+class EmerskPosture(NetworkModality):
+    needs = ("pose", "face_mesh")
+    architecture = f"{__package__}.emersk_network:EmerskPostureNet"
+    weights, backbones = "posture-emersk", ("resnet18",)
+    inputs = (NetworkInput((SIDE, SIDE, 3)), NetworkInput((MEASURED,), "float32"))
+
+    def __init__(self, options: Any, resources: Resources) -> None:
+        super().__init__(options, resources)
+        self._ranges = resources.arrays("posture")["ranges"]
+
+    def samples(self, batch: Batch) -> list[Sample | Absent]:
+        samples = list(batch.cues["pose"])
+        for index, keypoints in seen_keypoints(batch).items():
+            skeleton = skeletons_of(keypoints[None])
+            if reason := shortfall(skeleton[0]):
+                samples[index] = Absent(reason)
+            else:
+                samples[index] = (_faceless(batch.rows[index]), inputs_of(skeleton, self._ranges)[0, :MEASURED])
+        return samples
+
+
+def _faceless(row: Row) -> np.ndarray:
+    crop = body_crop(row.frame.image, row.figure.box)
+    if row.figure.face is None:
+        return crop
+    rows, columns = pixel_slices(row.figure.box, row.frame.width, row.frame.height)
+    corner, size = (
+        np.tile([columns.start, rows.start], 2),
+        np.tile([columns.stop - columns.start, rows.stop - rows.start], 2),
+    )
+    return without(crop, (grown(row.figure.face.box, 0.1)[None] - corner) * SIDE / size)

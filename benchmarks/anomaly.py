@@ -10,11 +10,11 @@ from scipy.spatial.distance import jensenshannon
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.coco_people import coco_frames
-from benchmarks.command import data_argument, print_table
+from benchmarks.command import cache_option, data_argument, print_table
 from emocore.plugin import Evidence, Readings, Resources
 from emocore.training.metrics import bootstrap_interval
-from emocore_plugins.anomaly.recipe import Reader, with_faces
-from emocore_plugins.context.recipe.photos import cache_option, frames_of, read_people
+from emocore_plugins.anomaly.recipe.making import Reader, with_faces
+from emocore_plugins.context.recipe.photos import frames_of, read_people
 
 
 def largest_distance(readings: Readings) -> float:

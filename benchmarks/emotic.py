@@ -8,7 +8,7 @@ import click
 import numpy as np
 import pandas as pd
 
-from benchmarks.command import data_argument, print_table
+from benchmarks.command import cache_option, data_argument, print_table
 from emocore import Pipeline
 from emocore.geometry import Region
 from emocore.labels import DIMENSIONS, EMOTIONS
@@ -16,14 +16,14 @@ from emocore.plugin import Absent, Evidence, Frame, Modality, Readings, Resource
 from emocore.training.emotic import EmoticLabels
 from emocore.training.metrics import bootstrap_interval, mean_average_precision
 from emocore_plugins.context.recipe.fitting import folds, log_loss
-from emocore_plugins.context.recipe.photos import CachedEmbeddings, cache_option, frames_of, read_people
+from emocore_plugins.context.recipe.photos import CachedEmbeddings, frames_of, read_people
 from emocore_plugins.context.recipe.training import trainings
 from emocore_plugins.context.views import without
 from emocore_plugins.fusion.pool import Pool, PoolOptions
 from emocore_plugins.fusion.recipe.fitting import fit_weights
 from emocore_plugins.fusion.recipe.readings import MODALITIES, held_out_readings, modalities
 
-_FIGURES = ["mAP", *(f"{name.capitalize()} error" for name in DIMENSIONS)]
+FIGURES = ["mAP", *(f"{name.capitalize()} error" for name in DIMENSIONS)]
 _DRAWS = 500
 _FEWER_GUESSES = [("prompts",), ("probe",), ("prompts", "probe")]
 
@@ -46,7 +46,7 @@ class Predictions(EmoticLabels):
 
 
 def figure(column: int, truth: EmoticLabels, guess: EmoticLabels) -> float:
-    """One of `_FIGURES`."""
+    """One of `FIGURES`."""
     if column == 0:
         return mean_average_precision(truth.categories, guess.categories)
     return float(np.abs(truth.dimensions - guess.dimensions)[:, column - 1].mean())
@@ -58,13 +58,18 @@ def cells(measure: Callable[[int, np.ndarray], float], people: pd.DataFrame, sig
     The interval's own ends would mislead: repeated people and lost rare categories raise every draw's mAP.
     """
     photos = list(people.groupby("file").indices.values())
-    for column in range(len(_FIGURES)):
+    for column in range(len(FIGURES)):
 
         def on(drawn: np.ndarray, column: int = column) -> float:
             return measure(column, np.concatenate([photos[at] for at in drawn]))
 
         (low, high), digits = bootstrap_interval(on, len(photos), _DRAWS), 2 if column else 1
         yield f"{on(np.arange(len(photos))):{sign}.{digits}f} ± {(high - low) / 2:.{digits}f}"
+
+
+def random_maps(categories: np.ndarray) -> list[float]:
+    draws = np.random.default_rng(0).random((_DRAWS, *categories.shape))
+    return [mean_average_precision(categories, scores) for scores in draws]
 
 
 def blanked(frame: Frame, people: pd.DataFrame) -> Frame:
@@ -92,7 +97,7 @@ def ablation(pipeline: Pipeline, readings: list[Readings], people: pd.DataFrame,
 
     def gain(others: Sequence[Predictions]) -> Iterator[str]:
         """Paired, against whichever of `others` is best on that figure."""
-        rivals = [(min if at else max)(others, key=lambda one: figure(at, truth, one)) for at in range(len(_FIGURES))]
+        rivals = [(min if at else max)(others, key=lambda one: figure(at, truth, one)) for at in range(len(FIGURES))]
         return cells(
             lambda at, rows: figure(at, truth[rows], fused[rows]) - figure(at, truth[rows], rivals[at][rows]),
             people,
@@ -105,15 +110,13 @@ def ablation(pipeline: Pipeline, readings: list[Readings], people: pd.DataFrame,
     rows += [[f"`{name}` ({read[name]} read)", *level(guess)] for name, guess in singles.items()]
     rows += [[f"All but `{name}`", *level(pooled([n for n in MODALITIES if n != name]))] for name in MODALITIES]
     rows += [["All four", *level(fused)], ["All four less the prior", *gain([prior])]]
-    print_table(["", *_FIGURES], [*rows, ["All four less the best one", *gain(list(singles.values()))]])
+    print_table(["", *FIGURES], [*rows, ["All four less the best one", *gain(list(singles.values()))]])
 
 
 def validation(data: Path, cache: Path) -> None:
     people, usual = read_people(data, "val"), EmoticLabels.of(read_people(data, "train"))
     embeddings, truth = CachedEmbeddings(cache), EmoticLabels.of(people).categories
-    chance = [
-        mean_average_precision(truth, scores) for scores in np.random.default_rng(0).random((_DRAWS, *truth.shape))
-    ]
+    chance = random_maps(truth)
     click.echo(f"{len(people)} validation people. Random scores: mAP {np.mean(chance):.1f} ± {np.std(chance):.1f}\n")
     with Pipeline(MODALITIES, explainers=[]) as pipeline:
         for title, shown in (("As they are", lambda frame: frame), ("Faces blanked", lambda one: blanked(one, people))):
@@ -151,13 +154,13 @@ def cross_validation(data: Path, cache: Path) -> None:
         by_fold = [mean_average_precision(truth.categories[rows], guess.categories[rows]) for rows in unseen]
         return [
             f"{np.mean(by_fold):.1f}",
-            *(f"{figure(column, truth, guess):.2f}" for column in range(1, len(_FIGURES))),
+            *(f"{figure(column, truth, guess):.2f}" for column in range(1, len(FIGURES))),
             f"{log_loss(truth.categories, guess.categories):.4f}",
             f"{log_loss(truth.emotions[:, happy], guess.emotions[:, happy]):.3f}",
         ]
 
     click.echo(f"{len(people)} training people, five folds by photo\n")
-    headers = ["", *_FIGURES, "Category log loss", "Happy log loss"]
+    headers = ["", *FIGURES, "Category log loss", "Happy log loss"]
     print_table(headers, [[title, *row(answers)] for title, answers in variants.items()])
 
 

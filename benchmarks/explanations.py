@@ -11,18 +11,18 @@ import numpy as np
 import torch
 
 from benchmarks.coco_people import coco_frames
-from benchmarks.command import data_argument, print_table
+from benchmarks.command import cache_option, data_argument, print_table
 from emocore import Person, Pipeline
 from emocore.plugin import Analysis, Resources
 from emocore.scores import softmax
 from emocore.training.metrics import bootstrap_interval
-from emocore_plugins.context.recipe.photos import CachedEmbeddings, CachingResources, cache_option
+from emocore_plugins.context.recipe.photos import CachedEmbeddings, CachingResources
 from emocore_plugins.context.siglip import PictureEmbedder
 from emocore_plugins.explain.occlusion import Probe, occlusion_map, spread_over
 from emocore_plugins.explain.pictures import CONTEXT_GRID, FACE_GRID
 from emocore_plugins.explain.probes import context_probe, face_probe, leaning
 from emocore_plugins.face import network
-from emocore_plugins.face.framing import SIDE, framed, grey_crop
+from emocore_plugins.face.framing import SIDE, face_crop, framed
 from emocore_plugins.face.head import Head
 
 BLANKED = 0.2  # of the area
@@ -70,7 +70,7 @@ def face_cases(analyses: Iterable[Analysis], resources: Resources) -> Iterator[C
                 continue
             region = framed(Head.of(row.figure.face.mesh), fitted["framing"])
             towards = fitted["weights"][:, modality.labels.index(label)] - fitted["weights"].mean(1)
-            cam = grad_cam(model, grey_crop(row.frame.image, region), towards)
+            cam = grad_cam(model, face_crop(row.frame.image, region, grey=True).pixels(), towards)
             # Laid over the frame and cut out like the face itself, so that the two line up.
             laid = cv2.cvtColor(region.paste(cam, row.frame.width, row.frame.height), cv2.COLOR_GRAY2RGB)
             aligned = face_probe(modality, label, replace(row.frame, image=laid), row.figure.face).picture[..., 0]
@@ -82,7 +82,7 @@ def grad_cam(model: torch.nn.Module, crop: np.ndarray, towards: np.ndarray) -> n
     """Of the last feature maps, for the given mix of the emotions' logits; from 0 to 255."""
     kept: list[torch.Tensor] = []
     with model.network.trunk.register_forward_hook(lambda _, __, maps: kept.append(maps)):
-        logits, _ = model(torch.tensor(crop[None], dtype=torch.float32))
+        logits, *_ = model(torch.tensor(crop[None], dtype=torch.float32))
     (gradient,) = torch.autograd.grad(logits[0, :-1] @ torch.tensor(towards, dtype=torch.float32), kept)
     cam = (gradient.mean((2, 3), keepdim=True) * kept[0]).sum(1)[0].detach().numpy()
     large = cv2.resize(cam, (SIDE, SIDE), interpolation=cv2.INTER_CUBIC)

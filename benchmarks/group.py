@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from benchmarks.command import print_table
+from benchmarks.command import cache_option, data_argument, print_table
 from emocore import Pipeline
 from emocore.labels import GROUP_LABELS
 from emocore.plugin import Resources
@@ -21,7 +21,7 @@ from emocore_plugins.group.methods import Method, Setting, answer, label_of
 from emocore_plugins.group.model import GroupModel
 from emocore_plugins.group.recipe.oasis import Oasis, read_faces_of
 from emocore_plugins.group.tables import NO_PARENT, NO_VOTE, Tables
-from emocore_plugins.scene.recipe.pictures import embed_files, recipe_arguments
+from emocore_plugins.scene.recipe.pictures import embed_files
 
 DEFAULTS = GroupOptions()
 METHODS = get_args(Method)
@@ -137,7 +137,9 @@ def propagation(data, confusion):
 
 
 @click.command()
-@recipe_arguments
+@data_argument
+@cache_option
+@click.option("--threads", type=click.IntRange(1))
 @click.option("--repeats", default=3, show_default=True, help="Of the cross-validation, each with other folds.")
 @click.option("--linked", default=16, show_default=True, help="Tags in the variant with learned edges.")
 @click.option("--pasted", default=20, show_default=True, help="Grim scenes to paste a smile into.")

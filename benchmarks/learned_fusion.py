@@ -8,13 +8,13 @@ import click
 import numpy as np
 import pandas as pd
 
-from benchmarks.command import data_argument, print_table
+from benchmarks.command import cache_option, data_argument, print_table
 from benchmarks.emotic import Predictions, blanked, cells, figure, pooled_by_fold
 from emocore import Pipeline
 from emocore.labels import DIMENSIONS, EMOTIONS
 from emocore.plugin import Evidence, Readings, Resources, Verdict
 from emocore.training.emotic import EmoticLabels
-from emocore_plugins.context.recipe.photos import CachedEmbeddings, cache_option, frames_of, read_people
+from emocore_plugins.context.recipe.photos import CachedEmbeddings, frames_of, read_people
 from emocore_plugins.context.recipe.training import trainings
 from emocore_plugins.fusion.recipe.readings import MODALITIES, held_out_readings, modalities
 from emocore_plugins.learned_fusion.fusions import Adaptive, Concat, LearnedOptions

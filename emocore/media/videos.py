@@ -88,7 +88,7 @@ class Video:
                 reached_s = float((packet.pts + (packet.duration or 0)) * packet.time_base)
                 longest_step_s = max(longest_step_s, reached_s - end_s if end_s else 0)
                 end_s = max(end_s, reached_s)
-            if packet.stream.index != self._stream.index:
+            if packet.stream is None or packet.stream.index != self._stream.index:
                 continue
             for frame in self._stream.decode(packet):
                 if frame.is_corrupt:

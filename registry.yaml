@@ -224,7 +224,7 @@ models:
     summary: EMERSK's two-stream attention network for faces
     source: {bundled: emocore_plugins.face/weights}
     files:
-      face-emersk.safetensors: x
+      face-emersk.safetensors: 24955bd8d12cc00c9516863ac578f3c1a02fc4377fd4b434ebe72948a327931c
     licence: research use only, as its training images are
     commercial_use: false
     training_data: FER-2013 with its original labels (Carrier and Courville; Goodfellow et al. 2013)

@@ -76,6 +76,12 @@ class EmerskFace(Architecture):
         faces = standardised(fixed[0][:, None] / 255).contiguous(memory_format=torch.channels_last)
         return self.dense(self.after(self.stream(faces) * self.attention(faces)).mean((2, 3)))
 
+    def read(self, *fixed: Tensor) -> tuple[Tensor]:
+        """The mean over the face and a closer mirror image of it."""
+        (faces,) = fixed
+        closer = functional.interpolate(faces[:, None, 2:-2, 2:-2], faces.shape[1:], mode="bicubic")[:, 0]
+        return ((self.features(faces) + self.features(closer.flip(2))) / 2,)
+
     def varied(self, fixed: Sequence[Tensor], progress: float) -> Sequence[Tensor]:
         faces, strength = fixed[0][:, None] / 255, min(0.8, 0.4 + 2 * (1 - progress))
         faces = augment.spotted(faces, faces.mean((2, 3), keepdim=True), 0.25 * strength)

@@ -59,5 +59,7 @@ def member_outputs(arrays: Mapping[str, np.ndarray], inputs: np.ndarray) -> np.n
     """(members, N, 36): each network's mean over the equivalents in `inputs`."""
     values = np.concatenate(inputs)
     for layer in range(LAYERS):
-        values = (np.maximum(values, 0) if layer else values) @ arrays[f"weights_{layer}"] + arrays[f"bias_{layer}"]
+        # Row by row: a matrix product would wake BLAS's threads, which then spin on the networks' cores.
+        values = np.vecmat(np.maximum(values, 0) if layer else values, arrays[f"weights_{layer}"][:, None])
+        values += arrays[f"bias_{layer}"]
     return values.reshape(len(values), *inputs.shape[:2], -1).mean(1, dtype=np.float64)

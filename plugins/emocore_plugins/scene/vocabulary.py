@@ -25,7 +25,8 @@ class Vocabulary:
 
     def logits(self, embedding: np.ndarray) -> dict[str, np.ndarray]:
         """For each kind, the log-odds that each term describes the picture."""
-        return {kind: self.scale * (terms.vectors @ embedding) + terms.offsets for kind, terms in self.terms.items()}
+        # Unlike `@`, vecdot wakes no BLAS threads.
+        return {kind: self.scale * np.vecdot(one.vectors, embedding) + one.offsets for kind, one in self.terms.items()}
 
     def save(self, path: Path) -> None:
         arrays = {"indoor": self.indoor, "sentiments": self.sentiments}

@@ -4,10 +4,6 @@ The long video is the short one, repeated. Each goes through `emocore run -o FIL
 a run on the first frame alone is taken off both, or start-up would flatter the long one.
 """
 
-import os
-import subprocess
-import sys
-import time
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -46,15 +42,7 @@ def write_video(source: Path, target: Path, frames: int | None, repeats: int) ->
 
 def cost(video: Path, suffix: str, options: tuple[str, ...]) -> Cost:
     output = video.with_suffix(suffix)
-    began = time.perf_counter()
-    with subprocess.Popen(
-        [sys.executable, "-m", "emocore", "run", video, "-o", output, "--overwrite", *options]
-    ) as run:
-        _, status, usage = os.wait4(run.pid, 0)
-    wall_s = time.perf_counter() - began
-    if status:
-        raise click.ClickException(f"The run on {video.name} failed.")
-    peak_mb = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    wall_s, peak_mb = cost_of("run", video, "-o", output, "--overwrite", *options)
     return Cost(sum(1 for _ in read_records(output)), wall_s, peak_mb)
 
 

@@ -1,7 +1,6 @@
 """Times one warm pipeline on one input, stage by stage: `python -m benchmarks.speed.stages INPUT SETTINGS_JSON`."""
 
 import json
-import resource
 import sys
 import time
 from collections import Counter
@@ -40,7 +39,6 @@ def main(source: str, settings: dict[str, Any]) -> None:
         "rate": frames / elapsed,
         "outside_networks": 1 - in_networks / spent.total(),  # stages overlap, so not of the elapsed time
         "stages_ms": {name: 1000 * seconds / frames for name, seconds in spent.most_common()},
-        "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
     }
     print(json.dumps(figures))
 

@@ -4,6 +4,7 @@ import hashlib
 import logging
 import os
 import pkgutil
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -42,7 +43,8 @@ class Resources:
         self.threads = threads or min(usable_cores(), _MOST_DEFAULT_THREADS)
         self.digests: dict[str, str] = {}  # of the weights that components asked for
         self._networks: dict[object, Network] = {}
-        self._workers = ThreadPoolExecutor(self.threads, "emocore")
+        self._own = threading.local()
+        self._workers = ThreadPoolExecutor(self.threads, "emocore", setattr, (self._own, "is_worker", True))
         self._limits = ExitStack()
         if threads:
             self._limits.enter_context(library_thread_limit(threads))
@@ -83,8 +85,8 @@ class Resources:
         return self.device != CPU
 
     def spread(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
-        """`map` over the pipeline's threads, for work that releases the GIL. `function` must not call a network."""
-        if len(items) < 2 or self.threads == 1:
+        """`map` over the pipeline's threads, for work that releases the GIL. Within `function`, it is a plain loop."""
+        if len(items) < 2 or self.threads == 1 or hasattr(self._own, "is_worker"):
             return [function(item) for item in items]
         return list(self._workers.map(function, items))
 

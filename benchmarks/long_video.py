@@ -13,6 +13,7 @@ import av
 import click
 
 from benchmarks.command import data_argument, print_table
+from benchmarks.speed.commands import cost_of
 from emocore.media.frames import read_frames
 from emocore.media.inputs import Input
 from emocore.outputs.reading import read_records

@@ -46,8 +46,8 @@ def files(data: Path, folder: Path) -> Iterator[Case]:
         [["run", one.with_suffix(""), *_FACE, "--face-crops"] for one in many],
     )
     sets, sizes = (
-        [small_files(data / "fer", folder / f"set-{count}", count) for count in (300, 3000)],
-        "300, 3,000 faces",
+        [small_files(data / "fer", folder / f"set-{count}", count) for count in (500, 5000)],
+        "500, 5,000 faces",
     )
     yield (
         "`train`",

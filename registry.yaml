@@ -206,6 +206,7 @@ models:
     training_data: 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
     labels: EMOTIC's 26 categories; valence, arousal and dominance
     preprocessing: the whole picture at 224 pixels; the person's box at 128, with each pixel's distance from a landmark
+    score: mAP 29.5 on 112 EMOTIC validation people, where 95% of random scores stay under 28.0
     recipe: emocore train --recipe peri DATA -o MODEL
 
   mcaer:
@@ -218,6 +219,7 @@ models:
     training_data: 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
     labels: EMOTIC's 26 categories; valence, arousal and dominance
     preprocessing: the face at 96 pixels; the picture with that face black, in 237 by 133; the masked body at 256
+    score: mAP 32.0 on 112 EMOTIC validation people, where 95% of random scores stay under 28.0
     recipe: emocore train --recipe mcaer DATA -o MODEL
 
   face-emersk:
@@ -230,6 +232,7 @@ models:
     training_data: FER-2013 with its original labels (Carrier and Courville; Goodfellow et al. 2013)
     labels: the 7 basic emotions
     preprocessing: 48-pixel grey crop, framed as for `face`
+    score: 70.7% on FER-2013's test faces with their original labels, where 95% of random answers stay under 15.2%
     recipe: emocore train --recipe face-emersk DATA -o MODEL
 
   face-group:
@@ -242,6 +245,7 @@ models:
     training_data: FER-2013 (Carrier and Courville; Goodfellow et al. 2013) with the FER+ votes (Barsoum et al. 2016)
     labels: positive, neutral, negative
     preprocessing: 64-pixel crop, framed as for `face`, made grey and scaled from its darkest to its brightest pixel
+    score: 73.4% on FER+ test faces as three moods, where 95% of random answers stay under 34.8%
     recipe: emocore train --recipe face-group DATA -o MODEL
 
   posture-emersk:
@@ -254,6 +258,7 @@ models:
     training_data: 645 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
     labels: EMOTIC's 26 categories; valence, arousal and dominance
     preprocessing: the person's box at 128 pixels, with the face filled in the mean colour of the rest
+    score: mAP 32.5 on 103 EMOTIC validation people, where 95% of random scores stay under 29.0
     recipe: emocore train --recipe posture-emersk DATA -o MODEL
 
   gait-emersk:
@@ -266,6 +271,7 @@ models:
     training_data: silhouettes rendered from Emotion-Gait (Bhattacharya et al. 2020)
     labels: angry, happy, sad and neutral
     preprocessing: 16 body masks at 10 a second, upright, centred and scaled to 32 pixels
+    score: 59.4% balanced accuracy on rendered walks of held-out actors, where chance is 25%
     recipe: emocore train --recipe gait-emersk DATA -o MODEL
 
   scene-vocabulary:

@@ -2,7 +2,7 @@
 
 RECIPES = {
     "face": "making:make",
-    "face-calibration": "making:make",
+    "face-calibration": "making:make_calibration",
     "face-geometry": "geometry:make",
     "face-emersk": "papers:make_emersk",
     "face-group": "papers:make_group",

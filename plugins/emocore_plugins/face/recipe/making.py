@@ -11,4 +11,8 @@ def make(workshop: Workshop) -> None:
     epochs = workshop.design.get("epochs", _EPOCHS)
     network = train(workshop.data, workshop.cache.path(f"face-{epochs}"), epochs, workshop.device)
     workshop.save("face", {name: values.cpu().half().numpy() for name, values in network.state_dict().items()})
+    make_calibration(workshop)
+
+
+def make_calibration(workshop: Workshop) -> None:
     workshop.save("face-calibration", calibrate(workshop.data, workshop.resources()))

@@ -200,7 +200,7 @@ models:
     summary: PERI's Cont-In blocks and last layers, on two frozen ResNet-18 streams
     source: {bundled: emocore_plugins.peri/weights}
     files:
-      peri.safetensors: 5197753190c90593aa23191aebe3e650cbb69ba18bbd8390e5126c54410e5747
+      peri.safetensors: f9c74ce39f732ad3c40ddf64e3bac15b77b14ebd4d73dd72425fd85bbaad61b2
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
     training_data: 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
@@ -213,7 +213,7 @@ models:
     summary: MCAER-Net's face, context and body streams and their adaptive fusion, on a frozen ResNet-18
     source: {bundled: emocore_plugins.mcaer/weights}
     files:
-      mcaer.safetensors: 58997c3387e984a9fb027aa11d02d753aa65a10c225873a100f3e6c053429408
+      mcaer.safetensors: 5a1a4afe72eeeed065f97beebebe6e7dd7a879b67c0228c7dcebadfce2d932eb
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
     training_data: 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
@@ -252,7 +252,7 @@ models:
     summary: EMERSK's posture network, on the 24 measurements and 100 features of a frozen ResNet-18
     source: {bundled: emocore_plugins.posture/weights}
     files:
-      posture-emersk.safetensors: ddcc6b67a5efd6919814c49bce01fae4f435931a715bdda7ef4cd21a5287b526
+      posture-emersk.safetensors: 0c43b4e5ade11da056ffd473e44b7a27c47cfb7dd8c8f7c32337b6486f0d7213
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
     training_data: 645 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)

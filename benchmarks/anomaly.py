@@ -10,7 +10,7 @@ from scipy.spatial.distance import jensenshannon
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.coco_people import coco_frames
-from benchmarks.command import cache_option, data_argument, print_table
+from benchmarks.command import cache_option, data_argument, print_table, workshop_of
 from emocore.plugin import Evidence, Readings, Resources
 from emocore.training.metrics import bootstrap_interval
 from emocore_plugins.anomaly.recipe.making import Reader, with_faces
@@ -49,7 +49,7 @@ def mismatch_row(
 @cache_option
 def main(data: Path, cache: Path) -> None:
     """DATA holds coco/ and emotic/."""
-    reader, threshold = Reader(cache), Resources().arrays("anomaly")["threshold"].item()
+    reader, threshold = Reader(workshop_of(data, cache)), Resources().arrays("anomaly")["threshold"].item()
     sets = {
         "COCO validation (held out)": reader.read(coco_frames(data)),
         "EMOTIC validation (sets the threshold)": reader.read(frames_of(data, read_people(data, "val"))),

@@ -2,17 +2,28 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 from tabulate import tabulate
 
 from emocore.training.cache import Cache
 
+if TYPE_CHECKING:
+    from emocore.training.recipes import Workshop
+
 data_argument = click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 cache_option = click.option(
     "--cache", type=click.Path(path_type=Path), default=Cache().folder, help="Keeps slow results, as for training."
 )
+
+
+def workshop_of(data: Path, cache: Path, **settings: Any) -> "Workshop":
+    """For the recipes' own readers. `settings` are those of `Resources`."""
+    from emocore.plugin import Resources
+    from emocore.training.recipes import Workshop  # it imports torch
+
+    return Workshop(data, Cache(cache), Resources(**settings))
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

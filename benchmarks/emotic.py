@@ -8,7 +8,7 @@ import click
 import numpy as np
 import pandas as pd
 
-from benchmarks.command import cache_option, data_argument, print_table
+from benchmarks.command import cache_option, data_argument, print_table, workshop_of
 from emocore import Pipeline
 from emocore.geometry import Region
 from emocore.labels import DIMENSIONS, EMOTIONS
@@ -115,7 +115,7 @@ def ablation(pipeline: Pipeline, readings: list[Readings], people: pd.DataFrame,
 
 def validation(data: Path, cache: Path) -> None:
     people, usual = read_people(data, "val"), EmoticLabels.of(read_people(data, "train"))
-    embeddings, truth = CachedEmbeddings(cache), EmoticLabels.of(people).categories
+    embeddings, truth = CachedEmbeddings(workshop_of(data, cache)), EmoticLabels.of(people).categories
     chance = random_maps(truth)
     click.echo(f"{len(people)} validation people. Random scores: mAP {np.mean(chance):.1f} ± {np.std(chance):.1f}\n")
     with Pipeline(MODALITIES, explainers=[]) as pipeline:
@@ -137,9 +137,10 @@ def pooled_by_fold(readings: list[Readings], people: pd.DataFrame, known: Mappin
 
 
 def cross_validation(data: Path, cache: Path) -> None:
-    people, known = read_people(data, "train"), modalities()
-    truth, heads = EmoticLabels.of(people), trainings(data, people, cache)
-    readings = held_out_readings(data, people, heads, cache)
+    workshop = workshop_of(data, cache)
+    people, known = read_people(data, "train"), modalities(workshop)
+    truth, heads = EmoticLabels.of(people), trainings(workshop, people)
+    readings = held_out_readings(workshop, people, heads)
     variants = {"Prior": [Evidence()] * len(people), "`posture`": [one["posture"] for one in readings]}
     for name, training in heads.items():
         variants |= {f"`{name}`, {' and '.join(some)} only": training.held_out(some) for some in _FEWER_GUESSES}

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 from benchmarks.coco_people import coco_frames
-from benchmarks.command import cache_option, data_argument, print_table
+from benchmarks.command import cache_option, data_argument, print_table, workshop_of
 from emocore import Person, Pipeline
 from emocore.plugin import Analysis, Resources
 from emocore.scores import softmax
@@ -118,7 +118,8 @@ def rebuilding_error(person: Person) -> float:
 @click.option("--scenes", default=20, show_default=True)
 def main(data: Path, cache: Path, faces: int, scenes: int) -> None:
     """DATA holds lfw/, coco/ and emotic/."""
-    embeddings = CachedEmbeddings(cache)
+    workshop = workshop_of(data, cache)
+    embeddings = CachedEmbeddings(workshop)
     with Pipeline(["face", "posture", "context", "body"], explainers=["explanation"]) as pipeline:
         cued = (replace(frame, cues=embeddings.cues(frame)) for frame in islice(coco_frames(data), scenes))
         analyses = [pipeline.session().analyse([frame]) for frame in cued]
@@ -129,7 +130,7 @@ def main(data: Path, cache: Path, faces: int, scenes: int) -> None:
     with Pipeline(["face"], explainers=[]) as pipeline:
         portraits = map(pipeline.inspect, photos[:: len(photos) // faces][:faces])
         rows = list(deletion_rows("face", face_cases(portraits, pipeline.resources)))
-    rows += deletion_rows("context", context_cases(analyses, CachingResources(cache)))
+    rows += deletion_rows("context", context_cases(analyses, CachingResources(workshop)))
     print_table(["Modality", "Cases", "Region", "Fall in score, points", "Beyond random, 95%", "Beats random"], rows)
 
 

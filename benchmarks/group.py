@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from benchmarks.command import cache_option, data_argument, print_table
+from benchmarks.command import cache_option, data_argument, print_table, workshop_of
 from emocore import Pipeline
 from emocore.labels import GROUP_LABELS
-from emocore.plugin import Resources
 from emocore.training.metrics import bootstrap_interval
 from emocore_plugins.group.explainer import GroupOptions
 from emocore_plugins.group.faces import mean_of
@@ -100,7 +99,8 @@ def pasted_smiles(data, oasis, london, cache, count):
     return names
 
 
-def portraits(data, oasis, model, resources, cache, count):
+def portraits(workshop, oasis, model, count):
+    data, resources, cache = workshop.data, workshop.resources(), workshop.cache.folder
     london = pd.read_csv(data / "london" / "labels.csv")
     sampled = london.iloc[::5]
     sets = {
@@ -111,7 +111,7 @@ def portraits(data, oasis, model, resources, cache, count):
     lines = []
     for name, (folder, files) in sets.items():
         settings = [Setting(model, embedding) for embedding in embed_files(folder, files, resources, cache)]
-        cases = list(zip(read_faces_of(folder, files, cache, resources.threads), settings, strict=True))
+        cases = list(zip(read_faces_of(folder, files, workshop), settings, strict=True))
         answers = [[label(method, *case) for case in cases] for method in METHODS]
         lines.append(
             [name, len(files), *(" / ".join(str(one.count(mood)) for mood in GROUP_LABELS) for one in answers)]
@@ -145,11 +145,11 @@ def propagation(data, confusion):
 @click.option("--pasted", default=20, show_default=True, help="Grim scenes to paste a smile into.")
 def main(data, cache, threads, repeats, linked, pasted):
     """DATA holds oasis/, london/ and vocab/."""
-    resources = Resources(threads=threads)
-    model, oasis = GroupModel.load(), Oasis.read(data, resources, cache)
+    workshop = workshop_of(data, cache, threads=threads)
+    model, oasis = GroupModel.load(), Oasis.read(workshop)
     rows = np.flatnonzero(oasis.table.category == "Person")
     cross_validation(oasis, model.tagger, rows, someone_found(data, oasis, rows, cache, threads), repeats, linked)
-    portraits(data, oasis, model, resources, cache, pasted)
+    portraits(workshop, oasis, model, pasted)
     propagation(data, model.tables.confusion)
 
 

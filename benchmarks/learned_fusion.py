@@ -8,7 +8,7 @@ import click
 import numpy as np
 import pandas as pd
 
-from benchmarks.command import cache_option, data_argument, print_table
+from benchmarks.command import cache_option, data_argument, print_table, workshop_of
 from benchmarks.emotic import Predictions, blanked, cells, figure, pooled_by_fold
 from emocore import Pipeline
 from emocore.labels import DIMENSIONS, EMOTIONS
@@ -53,7 +53,7 @@ def compare(
 
 def validation(data: Path, cache: Path) -> None:
     people, usual = read_people(data, "val"), EmoticLabels.of(read_people(data, "train"))
-    embeddings, frames = CachedEmbeddings(cache), list(frames_of(data, people))
+    embeddings, frames = CachedEmbeddings(workshop_of(data, cache)), list(frames_of(data, people))
     with Pipeline(MODALITIES, explainers=[]) as pipeline:
         readings, hidden = (
             [
@@ -79,8 +79,9 @@ def validation(data: Path, cache: Path) -> None:
 
 
 def cross_validation(data: Path, cache: Path) -> None:
-    people, known = read_people(data, "train"), modalities()
-    readings, lesson = held_out_readings(data, people, trainings(data, people, cache), cache), lesson_of(people)
+    workshop = workshop_of(data, cache)
+    people, known = read_people(data, "train"), modalities(workshop)
+    readings, lesson = held_out_readings(workshop, people, trainings(workshop, people)), lesson_of(people)
     fused = {"pool": pooled_by_fold(readings, people, known)}
     with TemporaryDirectory() as scratch:
         for kind in (Concat, Adaptive):

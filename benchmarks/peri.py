@@ -1,17 +1,15 @@
 """PERI's ablation: each variant is trained on EMOTIC's training people, and scored on the validation people."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
 import numpy as np
 import pandas as pd
 
-from benchmarks.command import cache_option, data_argument, print_table
+from benchmarks.command import cache_option, data_argument, print_table, workshop_of
 from benchmarks.emotic import FIGURES, cells, figure
-from emocore.plugin import Resources
-from emocore.training.cache import Cache
 from emocore.training.emotic import EmoticLabels
-from emocore.training.recipes import Workshop
 
 VARIANTS = {
     "No PAS image": {"pas": "none"},
@@ -34,7 +32,7 @@ def main(data: Path, cache: Path, device: str) -> None:
     """DATA holds emotic/. Run it again to continue after a stop."""
     rows, baseline = [], None
     for title, design in VARIANTS.items():
-        workshop = Workshop(data, Cache(cache), Resources(device=device), design=design)
+        workshop = replace(workshop_of(data, cache, device=device), design=design)
         course, prepared = workshop.course_on(data / "emotic" / "people.csv", "peri")
         trained = np.arange(len(prepared.train.people) + len(prepared.val.people)) < len(prepared.train.people)
         guess = as_labels(prepared.space.targets_of(course.outputs(*course.taught(trained), ~trained)))

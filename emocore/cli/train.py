@@ -67,6 +67,8 @@ def train(**options: Any) -> None:
     """
     from emocore.pipeline.config import assignment, merged
 
+    if bare := [one for one in options["design"] if "=" not in one]:
+        raise click.UsageError(f"--design takes KEY=VALUE, such as epochs=10, not '{bare[0]}'.")
     modalities = {"modalities": ",".join(options["chosen"])} if options["chosen"] else {}
     settings = settings_from(options | modalities)
     design = merged({"options": {"design": {}}}, *(assignment(f"design.{one}") for one in options["design"]))
@@ -91,5 +93,5 @@ def _reproduced(options: dict[str, Any], design: dict[str, Any], settings: dict[
     from emocore.training.recipes import reproduce
 
     if settings.keys() - _FOR_RECIPES or any(options[name] for name in ("seed", "labels", "ratings", "network")):
-        raise click.UsageError("A recipe fixes what is trained and how. It takes --design, --device and --threads.")
+        raise click.UsageError("A recipe fixes what is trained and how. It takes --device and --threads.")
     return reproduce(options["recipe"], options["data"], options["output"], design=design, **settings)

@@ -20,9 +20,11 @@ def read_text(path: Path) -> str:
     import charset_normalizer
 
     try:
-        best = charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=1.0).best()
+        matches = charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=1.0)
     except OSError as error:
         raise UsageError(f"{path} cannot be read: {error.strerror}.") from error
+    # The library ranks by how wordlike a text is, but multi-byte UTF-8 is never valid by chance.
+    best = max(matches, key=lambda one: one.encoding == "utf_8" and one.multi_byte_usage > 0, default=None)
     if best is None:
         raise UsageError(f"{path} is not a text file. Save it as CSV or plain text, in UTF-8.")
     return unicodedata.normalize("NFC", str(best))

@@ -47,10 +47,15 @@ class Crop(Cut):
         image, region = self._windowed()
         return replace(self, image=image.copy(), region=region, window=None)
 
+    def extent(self) -> tuple[slice, slice]:
+        """The window, with plain bounds that lie inside the picture."""
+        (rows, columns), (height, width) = self.window or (slice(None), slice(None)), self.image.shape[:2]
+        return slice(*rows.indices(height)), slice(*columns.indices(width))
+
     def _windowed(self) -> tuple[np.ndarray, Region]:
         if self.window is None:
             return self.image, self.region
-        return self.image[self.window], self.region.within(*self.window)
+        return self.image[self.window], self.region.within(*self.extent())
 
 
 @dataclass(frozen=True)

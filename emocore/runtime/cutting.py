@@ -19,7 +19,7 @@ _sent: dict[tuple[int, torch.device], Tensor] = {}  # by the id of a living, rea
 def tensor_of(rows: Rows, device: torch.device) -> Tensor:
     """One input of a network, as floats."""
     if isinstance(rows, np.ndarray):
-        return torch.tensor(rows, device=device).float()
+        return torch.tensor(np.ascontiguousarray(rows), device=device).float()
     cut: dict[int, Tensor] = {}
     alike: dict[tuple[int, int], dict[int, Crop]] = defaultdict(dict)
     for at, row in enumerate(rows):
@@ -84,5 +84,5 @@ def _cropped(crops: Sequence[Crop], side: int, samples: int, device: torch.devic
 
 
 def _bounds(crop: Crop) -> tuple[int, int, int, int]:
-    rows, columns = crop.window or (slice(0, crop.image.shape[0]), slice(0, crop.image.shape[1]))
+    rows, columns = crop.extent()
     return columns.start, rows.start, columns.stop, rows.stop

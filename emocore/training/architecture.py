@@ -22,6 +22,7 @@ class Design(Options):
 
     published: ClassVar[Mapping[str, Any]] = {}  # the values that `paper: true` stands for
 
+    paper: bool = Field(default=False, exclude=True, description="Start from the published shape.")
     epochs: int = Field(default=20, description="Passes over the training examples.")
     batch_size: int = Field(default=32, description="Examples in a step.")
     rate: float = Field(default=1e-3, description="The peak learning rate.")
@@ -37,8 +38,7 @@ class Design(Options):
     @model_validator(mode="before")
     @classmethod
     def _as_published(cls, given: dict[str, Any]) -> dict[str, Any]:
-        rest = {name: value for name, value in given.items() if name != "paper"}
-        return {**cls.published, **rest} if given.get("paper") else rest
+        return {**cls.published, **given} if given.get("paper") else given
 
 
 class Architecture(nn.Module, ABC):

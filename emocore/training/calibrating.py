@@ -5,8 +5,10 @@ from scipy.optimize import minimize_scalar
 
 from emocore.scores import sigmoid, softmax
 from emocore.training.fusing import Lesson
+from emocore.training.space import LabelSpace
 
 _ROUNDS = 30
+_FEW_EXAMPLES = 8  # of a label among the held-out rows; its slope is then halved
 
 
 def calibration(outputs: np.ndarray, held_out: Lesson, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -24,13 +26,25 @@ def calibration(outputs: np.ndarray, held_out: Lesson, shares: np.ndarray) -> tu
     return slopes, offsets
 
 
+def carried_over(
+    slopes: np.ndarray, offsets: np.ndarray, first: np.ndarray, second: np.ndarray, space: LabelSpace
+) -> tuple[np.ndarray, np.ndarray]:
+    """The first network's calibration for a second, whose outputs on the same rows have another level and spread."""
+    spreads = np.array([first.std(0), second.std(0)]) + 1e-6
+    if space.classes:
+        spreads[:, space.class_columns] = spreads[:, space.class_columns].mean(1, keepdims=True)
+    own = slopes * spreads[0] / spreads[1]
+    return own, offsets + slopes * first.mean(0) - own * second.mean(0)
+
+
 def _for_classes(outputs: np.ndarray, held_out: Lesson, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Few held-out rows can fit only one slope for all classes. The offsets give each class its share."""
     multiple, truth = held_out.space.multiple, held_out.targets[:, held_out.space.class_columns]
     known = ~np.isnan(truth[:, 0])
     doubt = 2 / (held_out.weights[known].sum() + 2)  # as in Platt's scaling, so that few rows never give certainty
     aims = (1 - doubt) * truth[known] + doubt * shares
-    units = 1 / ((outputs.std(0) if multiple else np.full(len(shares), outputs.std(0).mean())) + 1e-6)
+    expected = shares * held_out.weights.sum()
+    units = expected / (expected + multiple * _FEW_EXAMPLES) / (outputs.std(0).mean() + 1e-6)
     link = sigmoid if multiple else softmax
 
     def offsets_for(slopes: np.ndarray) -> np.ndarray:

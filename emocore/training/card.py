@@ -1,6 +1,6 @@
 """The model card."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from pydantic import BaseModel
@@ -33,7 +33,8 @@ class Training(BaseModel):
         )
 
 
-def card_of(description: Description, training: Training, registry: Registry) -> str:
+def card_of(description: Description, training: Training, made: Collection[str], registry: Registry) -> str:
+    """`made` names the weights that this training made."""
     space = description.space
     joined = f", joined by the learned fusion `{description.fusion}`" if description.fusion else ""
     kind = "The whole network of" if training.design else "Linear heads on the frozen features of"
@@ -50,7 +51,7 @@ def card_of(description: Description, training: Training, registry: Registry) ->
         training.alone and _alone(training),
         training.design and table(("Design", "Value"), [(name, str(one)) for name, one in training.design.items()]),
         "## Built on",
-        _backbones(description, registry),
+        _backbones(description, made, registry),
         "## Limits",
         "It tells how people appear to whoever labelled its data, never what they feel or whether they are honest. "
         "Its scores are calibrated for pictures and class shares like those of its training data. Check it on each "
@@ -65,7 +66,8 @@ def recipe_card(name: str, description: Description, made: Mapping[str, Weights]
     rows = [(one, made[one].digest, entry.training_data, entry.licence) for one, entry in entries.items()]
     return (
         f"# An emocore model\n\nMade by the recipe `{name}` of emocore {description.emocore}. With "
-        "`emocore run INPUT --model THIS_FOLDER`, these weights take the place of the bundled ones. They have not been "
+        "`emocore run INPUT --model THIS_FOLDER`, these weights take the place of the bundled ones, wherever the run's "
+        "other options select them. They have not been "
         f"measured; `emocore eval --model` does that.\n\n{table(('Weights', 'SHA-256', 'Data', 'Licence'), rows)}\n"
     )
 
@@ -76,9 +78,9 @@ def _alone(training: Training) -> str:
     return table(("Head alone, where it can read", *names), rows)
 
 
-def _backbones(description: Description, registry: Registry) -> str:
+def _backbones(description: Description, made: Collection[str], registry: Registry) -> str:
     digests = {name: digest for origin in description.origins.values() for name, digest in origin.weights.items()}
-    entries = {name: registry.models.get(name) for name in digests}
+    entries = {name: registry.models.get(name) for name in digests if name not in made}
     rows = [(name, digests[name][:12], one.licence if one else "see its plugin") for name, one in entries.items()]
     limited = [name for name, entry in entries.items() if entry and not entry.commercial_use]
     terms = f"\n\nThis model is for research only, as these are: {', '.join(limited)}." if limited else ""

@@ -16,7 +16,7 @@ from emocore.runtime.device import torch_name
 from emocore.runtime.resources import Resources
 from emocore.training.architecture import Architecture
 from emocore.training.cache import Cache, fingerprint
-from emocore.training.calibrating import calibration
+from emocore.training.calibrating import calibration, carried_over
 from emocore.training.fusing import Lesson
 from emocore.training.loop import fit
 from emocore.training.network_file import NetworkFile
@@ -36,6 +36,7 @@ class Blueprint:
         self._kind: type[Architecture] = pkgutil.resolve_name(modality.architecture)
         self._backbones, self._resources = modality.backbones, resources
         self.design = validated(self._kind.Design, dict(design), "design")
+        self.identity = (modality.architecture, self.design, *map(resources.store.digest, modality.backbones))
 
     def built(self, seed: int) -> Architecture:
         torch.manual_seed(seed)
@@ -61,7 +62,9 @@ class Course:
         outputs[held_back] = self.outputs(network, head, held_back)
         slopes, offsets = calibration(outputs[held_back], lesson[held_back], shares)
         if usable.sum() < _FEW_ROWS:
+            first = self.outputs(network, head, usable)
             network, head = self.taught(usable)
+            slopes, offsets = carried_over(slopes, offsets, first, self.outputs(network, head, usable), space)
         if not usable.all():
             outputs[~usable] = self.outputs(network, head, ~usable)
         matrix, bias = (values.detach().cpu().numpy() for values in (head.weight, head.bias))
@@ -89,7 +92,7 @@ class Course:
             return network.loss(head(network.features(*varied)).float(), targets[rows].to(device), space)
 
         optimisers = network.optimisers([weight for weight in whole.parameters() if weight.requires_grad])
-        key = fingerprint(self._digest, network.design, code_digest(network), self._seed, chosen.tobytes())
+        key = fingerprint(self._digest, self._blueprint.identity, code_digest(network), self._seed, chosen.tobytes())
         fit(whole, optimisers, batch_loss, rows=len(places), epochs=network.design.epochs,
             batch_size=network.design.batch_size, checkpoint=self._cache.path(key), seed=self._seed)  # fmt: skip
         return network, head

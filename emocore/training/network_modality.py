@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -32,7 +33,7 @@ class NetworkModality(Modality):
         if resources.store.knows(self.weights):
             self._stored = NetworkFile.read(resources.file(self.weights))
             spec = NetworkSpec(f"{self.architecture}.load", (self.weights, *self.backbones), self.inputs, 8)
-            self._network = resources.network(spec)
+            self._network = resources.network(replace(spec, revision=self.revision))
             if self._stored.space.labels:
                 self.labels, self.prior = self._stored.space.labels, self._stored.head["prior"]
 

@@ -2,7 +2,7 @@
 
 import os
 import pkgutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from importlib.metadata import version
@@ -17,6 +17,7 @@ from emocore.catalog import DISTRIBUTION
 from emocore.errors import UsageError, unknown_name
 from emocore.models.store import ModelStore
 from emocore.pipeline.pipeline import Pipeline
+from emocore.pipeline.settings import M, validated
 from emocore.runtime.device import torch_name
 from emocore.runtime.resources import Resources
 from emocore.training.cache import Cache
@@ -54,6 +55,15 @@ class Workshop:
         resources.store, resources.digests = self.lent.store.preferring(dict(self.made)), {}
         return resources
 
+    def pipeline(self, modalities: Sequence[str] | str, **settings: Any) -> Pipeline:
+        """Without explainers, and on the bundled weights."""
+        place = {"device": self.lent.device, "threads": self.lent.threads, "models_dir": self.lent.store.root}
+        settings |= place
+        return Pipeline(modalities, explainers=[], **settings)
+
+    def design_as(self, kind: type[M]) -> M:
+        return validated(kind, dict(self.design), "design")
+
     def path(self, name: str) -> Path:
         """Where to write the weights of that name in the registry."""
         return self.made.setdefault(name, self.folder / next(iter(self.lent.store.registry.model(name).files)))
@@ -67,14 +77,22 @@ class Workshop:
 
     def course_on(self, manifest: Path, name: str, **options: Any) -> tuple[Course, Prepared]:
         """As `emocore train --network` would take the manifest."""
-        settings: dict[str, Any] = {"device": self.lent.device, "models_dir": self.lent.store.root}
-        with Pipeline(name, explainers=[], options={name: options}, **settings) as pipeline:
+        with self.pipeline(name, options={name: options}) as pipeline:
             fit = NetworkFit(pipeline, self.design, pipeline.assembly.fusion)
             prepared = prepare(read_dataset(manifest), pipeline, self.cache, SEED, progress=True, inputs=True)
             return fit.course(prepared, SEED, self.cache), prepared
 
     def finish(self, name: str, course: Course) -> None:
         self.path(name).write_bytes(course.run()[0].serialised())
+
+
+Recipe = Callable[[Workshop], None]
+
+
+def designed(recipe: Recipe) -> Recipe:
+    """Marks a recipe that reads the workshop's `design`. The others refuse one."""
+    vars(recipe)["takes_design"] = True
+    return recipe
 
 
 def reproduce(
@@ -92,6 +110,8 @@ def reproduce(
     """A model folder in which the new weights stand in for the bundled ones."""
     store, folder = ModelStore(models_dir, progress=True), Path(output).expanduser()
     recipe = recipe_named(name, store)
+    if design and not getattr(recipe, "takes_design", False):
+        raise UsageError(f"The recipe '{name}' has no design to change. Leave out --design.")
     check_destination(folder, overwrite)
     with TemporaryDirectory() as scratch:
         kept = Cache(Path(scratch, "cache") if cache is False else None if cache is True else cache)
@@ -109,7 +129,7 @@ def reproduce(
     return Model.load(folder)
 
 
-def recipe_named(name: str, store: ModelStore) -> Callable[[Workshop], None]:
+def recipe_named(name: str, store: ModelStore) -> Recipe:
     bundled = {name: entry.source.bundled for name, entry in store.registry.models.items() if entry.source.bundled}
     if name not in bundled:
         raise unknown_name("recipe", name, bundled)

@@ -88,6 +88,12 @@ class Model:
         return np.isin(_shortened(digests), self._arrays[_SEEN])
 
     def check(self, components: Mapping[str, Component]) -> None:
+        in_use = {name for one in components.values() for name in one.resources.digests}
+        if not self.description.modalities and in_use.isdisjoint(self.backbones):
+            raise UsageError(
+                f"This run would use none of the weights in {self.folder} ({', '.join(self.backbones)}). Also select "
+                "what reads them, as in --modalities peri, --set face.architecture=emersk or --fusion adaptive."
+            )
         if cause := mismatch(self.description.origins, components):
             raise ModelError(
                 f"The model {self.folder} cannot give the answers that it was trained for: {cause}. Train it again, "

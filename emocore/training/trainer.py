@@ -71,7 +71,7 @@ def train(
         description = _description(pipeline, prepared, fusion if FUSION in fit.arrays else None, joiner, training)
         made = fit.files if isinstance(fit, NetworkFit) else {}
         description = _with_weights(description, made)
-        card = card_of(description, training, pipeline.resources.store.registry)
+        card = card_of(description, training, made, pipeline.resources.store.registry)
         check_destination(folder, overwrite)
         seen = [content.digest for content in prepared.train.contents]
         write_model(folder, description, fit.arrays, _bundled(pipeline, description, made), seen, card)

@@ -45,7 +45,8 @@ def test_every_device_gives_the_same_person(astronaut, default_pipeline, device)
 @settings(derandomize=True, max_examples=25, deadline=None)
 def test_cuts_on_a_device_equal_those_on_the_cpu(astronaut, no_people, device, data):
     regions = st.builds(Region, st.floats(-50, 500), st.floats(-50, 450), st.floats(10, 700), st.floats(-3, 3))
-    images, windows = st.sampled_from([astronaut, no_people]), st.sampled_from([None, (slice(40, 300), slice(90, 200))])
+    images = st.sampled_from([astronaut, no_people])
+    windows = st.sampled_from([None, np.s_[40:300, 90:200], np.s_[:900, -200:900]])
     shared = {"grey": st.just(data.draw(st.booleans())), "mirrored": st.booleans()}
     crops = st.builds(Crop, images, regions, st.just(32), st.booleans(), st.booleans(), windows, **shared)
     resized = st.builds(Resized, images, st.just(32), st.just(32), st.sampled_from(["linear", "bicubic"]), **shared)

@@ -3,6 +3,7 @@ import pytest
 from emocore.errors import UsageError
 from emocore.media.boxes import with_boxes
 from emocore.media.inputs import Input
+from emocore.media.tables import read_text
 
 CLEAN = "file,x1,y1,x2,y2,note\ncafé.jpg,50.5,2,80,40,b\nsub/b.jpg,1,2,3,4,\ncafé.jpg,10,2,30,40,a\n"
 INPUTS = [Input.named(name) for name in ("in/café.jpg", "in/sub/b.jpg", "in/b.jpg")]
@@ -27,6 +28,12 @@ def boxes_from(tmp_path, content):
 )
 def test_a_table_as_people_save_it_gives_the_same_people(tmp_path, saved):
     assert boxes_from(tmp_path, saved) == [[[50.5, 2, 80, 40], [10, 2, 30, 40]], [[1, 2, 3, 4]], []]
+
+
+@pytest.mark.parametrize("text", ["label\njoy→calm\n", "valence\n\N{MINUS SIGN}0.3\n"])
+def test_symbols_in_utf_8_are_not_taken_for_another_encoding(tmp_path, text):
+    (tmp_path / "table.csv").write_text(text, "utf-8")
+    assert read_text(tmp_path / "table.csv") == text
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from emocore import Pipeline
+from emocore import SAMPLE_PHOTO, Pipeline
 from emocore.geometry import Region
 from emocore.labels import CATEGORIES, GAIT_EMOTIONS
 from emocore.testing import contract_checks
@@ -36,6 +36,7 @@ def test_emotics_categories_on_either_path(astronaut, name, settings):
     )
     assert tuple(ours.categories) == CATEGORIES and 1 < ours.valence < 10
     assert ours.categories["Engagement"] > ours.categories["Anger"]
+    assert f"Engagement ({ours.categories['Engagement']:.0%})" in ours.explanation
     assert ours.categories == pytest.approx(in_torch.categories, abs=0.02)
 
 
@@ -46,6 +47,17 @@ def test_the_face_networks_see_the_smile(emocore):
     )
     assert emersk["people"][0]["emotion"] == "happy"
     assert (group["people"][0]["modalities"]["face"]["emotion"], group["group"]["label"]) == ("positive", "positive")
+
+
+def test_a_learned_fusion_pools_an_architecture_that_it_never_saw(astronaut):
+    person = Pipeline("face,posture", fusion="adaptive", **chosen("posture", "emersk"))(astronaut, boxes=BOX).people[0]
+    assert [name for name, one in person.modalities.items() if "attention" in one.details] == ["face"]
+    assert (person.emotion, person.modalities["posture"].absent) == ("happy", None)
+
+
+def test_the_torch_path_prints_nothing(emocore):
+    outcome = emocore("run", SAMPLE_PHOTO, "--device", "torch-cpu")
+    assert (outcome.returncode, outcome.stderr) == (0, "")
 
 
 def test_mcaer_gives_no_weight_to_a_missing_face_and_can_keep_to_the_lead(astronaut):

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from emocore import Pipeline, read_dataset, train
 from emocore.errors import ModelError, UsageError
 from emocore.training.calibrating import calibration
+from emocore.training.course import Course
 from emocore.training.fusing import Lesson
 from emocore.training.network_file import NetworkFile
 from emocore.training.space import LabelSpace
@@ -33,6 +34,19 @@ def test_a_plugin_without_weights_answers_only_once_it_is_trained(folder, tmp_pa
         red, green, black = (pipeline(one).people[0] for one in (picture(RED), picture(GREEN), picture(RED) * 0))
     assert (red.emotion, green.emotion, black.modalities["swatch"].absent) == ("warm", "cool", "black")
     assert 0.6 < red.scores["warm"] < 0.99  # a handful of held-back examples give no certainty
+
+
+def test_a_network_that_is_trained_again_gets_a_calibration_of_its_own(folder, tmp_path, monkeypatch):
+    taught, shifts = Course.taught, iter((30.0, -30.0))
+
+    def shifted(self, chosen):
+        network, head = taught(self, chosen)
+        head.bias.data[0] += next(shifts)
+        return network, head
+
+    monkeypatch.setattr(Course, "taught", shifted)
+    with Pipeline(model=trained(folder, tmp_path / "model").folder, **IN_TORCH) as pipeline:
+        assert [pipeline(picture(one)).people[0].emotion for one in (RED, GREEN)] == ["warm", "cool"]
 
 
 def test_several_labels_ratings_and_a_validation_split(tmp_path, save, manifest):

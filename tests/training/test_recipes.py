@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 from emocore import Pipeline
+from emocore.errors import UsageError
 from emocore.models.registry import registry
 from emocore.models.store import ModelStore
 from emocore.training.recipes import recipe_named
@@ -43,12 +44,22 @@ def test_a_recipes_weights_take_the_place_of_the_bundled_ones(emocore, data, tmp
         return Pipeline("face", **settings, **model)(astronaut[60:185, 165:290]).people[0].modalities["face"].emotion
 
     assert (mood(), mood(model=tmp_path / "model")) == ("positive", "negative")
-    assert Pipeline(model=tmp_path / "model").assembly.modalities.keys() == Pipeline().assembly.modalities.keys()
+    whole = Pipeline(model=tmp_path / "model", options={"face": {"architecture": "group"}})
+    assert whole.assembly.modalities.keys() == Pipeline().assembly.modalities.keys()
+    with pytest.raises(UsageError, match="none of the weights"):
+        Pipeline(model=tmp_path / "model")
 
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [(["fase"], "face"), (["gait"], "skeletons"), (["face", "--modality", "face"], "A recipe fixes")],
+    [
+        (["fase"], "face"),
+        (["gait"], "skeletons"),
+        (["face", "--modality", "face"], "A recipe fixes"),
+        (["gait", "--design", "epochs=3"], "no design"),
+        (["face", "--design", "epoch=3"], "design.epochs"),
+        (["face", "--design", "epochs"], "--design takes"),
+    ],
 )
 def test_wrong_usage(emocore, tmp_path, arguments, cause):
     outcome = emocore("train", tmp_path, "-o", tmp_path / "model", "--recipe", *arguments)

@@ -37,8 +37,10 @@ class TextEmbedder:
         import torch
         from transformers import SiglipModel, SiglipTokenizer
 
+        from emocore_plugins.perception.pretrained import pretrained
+
         tokenizer = SiglipTokenizer(str(self._weights.with_name("spiece.model")))
-        tower = SiglipModel.from_pretrained(self._weights.parent, local_files_only=True).text_model.eval()
+        tower = pretrained(SiglipModel, self._weights).text_model.eval()
         self._cache.mkdir(parents=True, exist_ok=True)
         for start in tqdm(range(0, len(prompts), _PROMPTS_PER_CALL), "Prompts", disable=None):
             some = prompts[start : start + _PROMPTS_PER_CALL]

@@ -29,7 +29,7 @@ def share_uncovered(boxes: np.ndarray, width: int, height: int) -> float:
 def without(image: np.ndarray, boxes: np.ndarray) -> np.ndarray:
     """A copy with the boxes filled in the mean colour of the rest, so that nothing of what they held remains."""
     rest = _uncovered(boxes, image.shape[1], image.shape[0])
-    colour, filled = np.round(cv2.mean(image, rest)[:3]), image.copy()
+    colour, filled = np.round(cv2.mean(image, rest)[:3]).tolist(), image.copy()
     for box in boxes:
         rows, columns = pixel_slices(box, image.shape[1], image.shape[0])
         cv2.rectangle(filled, (columns.start, rows.start), (columns.stop - 1, rows.stop - 1), colour, cv2.FILLED)

@@ -92,8 +92,15 @@ def _cited(name: str, result: ModalityResult, label: str, effect: float) -> str:
 
 
 def _no_verdict(person: Person) -> str:
-    causes = [f"{name}: {one.absent or 'no vote on these labels'}" for name, one in person.modalities.items()]
-    return f"No emotion could be read ({'; '.join(causes)})."
+    def cause(result: ModalityResult) -> str:
+        return result.absent or (f"{result.emotion}, but " if result.emotion else "") + "no vote on these labels"
+
+    causes = "; ".join(f"{name}: {cause(one)}" for name, one in person.modalities.items())
+    if not person.categories:
+        return f"No emotion could be read ({causes})."
+    likeliest = sorted(person.categories.items(), key=lambda pair: -pair[1])[:_MOST_FACTS]
+    shown = listed([f"{name} ({chance:.0%})" for name, chance in likeliest])
+    return f"The likeliest categories are {shown}; no single emotion could be read ({causes})."
 
 
 def _group_sources(group: Group) -> list[str]:

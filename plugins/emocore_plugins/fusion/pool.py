@@ -94,8 +94,7 @@ class Pool(Fusion):
 
     def _trust(self, name: str, modality: Modality) -> _Trust:
         standing = self.options.weights.get(name, modality.weight)
-        # The fitted weights hold for the bundled heads and default architectures only.
-        fitted = {} if modality.retrained or isinstance(modality, NetworkModality) else self._fitted
+        fitted = self._fitted if is_stock(modality) else {}
         weights = fitted.get(f"{name}.weights")
         if weights is None or name in self.options.weights:
             weights = np.full(COLUMNS + 1, standing)
@@ -159,6 +158,11 @@ class Pool(Fusion):
             "prior": prior,
             "contributions": pulls,
         }
+
+
+def is_stock(modality: Modality) -> bool:
+    """Whether it is what the bundled fusions were fitted on: the default architecture, with its own head."""
+    return not (modality.retrained or isinstance(modality, NetworkModality))
 
 
 def _equal_shares(count: int) -> np.ndarray:

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from emocore.plugin import Absent, Batch, Evidence, Modality, Options, Readings, Resources, Verdict
 from emocore.training.fusing import Inputs, Learned, Lesson, TrainableFusion
-from emocore_plugins.fusion.pool import Pool, PoolOptions
+from emocore_plugins.fusion.pool import Pool, PoolOptions, is_stock
 from emocore_plugins.learned_fusion.bundle import unpacked
 from emocore_plugins.learned_fusion.networks import ADAPTIVE, CONCAT, Architecture
 from emocore_plugins.learned_fusion.streams import streams_of
@@ -56,8 +56,8 @@ class _LearnedFusion(TrainableFusion):
 
     def prepare(self, learned: Learned | None, inputs: Inputs) -> None:
         self._is_bundled = learned is None
-        if learned is None:  # the bundled network has never seen a head that a user trained
-            inputs = {name: one for name, one in inputs.items() if not (isinstance(one, Modality) and one.retrained)}
+        if learned is None:  # the bundled network has never seen a user's head or another architecture
+            inputs = {name: one for name, one in inputs.items() if not isinstance(one, Modality) or is_stock(one)}
             learned = unpacked(self.name, self.resources.arrays(self.name), inputs)
         self._learned, self._seen = learned, [name for name in learned.modalities if name in inputs]
         if learned.space.labels:

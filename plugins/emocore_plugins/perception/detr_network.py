@@ -5,6 +5,8 @@ from pathlib import Path
 import torch
 from transformers import DetrForObjectDetection
 
+from emocore_plugins.perception.pretrained import pretrained
+
 _PERSON = 1
 
 
@@ -16,7 +18,7 @@ class PersonDetector(torch.nn.Module):
 
     def __init__(self, weights: Path) -> None:
         super().__init__()
-        self.detr = DetrForObjectDetection.from_pretrained(weights.parent, local_files_only=True)
+        self.detr = pretrained(DetrForObjectDetection, weights)
         self.register_buffer("mean", 255 * torch.tensor([0.485, 0.456, 0.406]))
         self.register_buffer("spread", 255 * torch.tensor([0.229, 0.224, 0.225]))
 

@@ -63,7 +63,7 @@ class Faces(Provider):
         # A search is many small calls in turn, so photos side by side fill the cores better than its tiles do.
         side_by_side = not self.resources.is_batched and all(frame.time_s is None for frame in batch.frames)
         each = self.resources.spread if side_by_side else map
-        return {"faces": list(each(lambda pair: self._faces(*pair, memory, ahead), paired))}
+        return {"faces": list(each(lambda pair: self._faces(pair[0], pair[1], memory, ahead), paired))}
 
     def _faces(self, frame: Frame, shot: int, memory: _Memory, ahead: Lookahead) -> list[Face]:
         whole = np.array([0.0, 0.0, frame.width, frame.height])

@@ -3,11 +3,9 @@
 import math
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
-from emocore import Pipeline
 from emocore.plugin import Evidence, Frame, Readings
 from emocore.training.recipes import Workshop
 from emocore_plugins.anomaly.conflict import Comparison
@@ -21,9 +19,9 @@ _SHARE = 0.05
 class Reader:
     """The modalities' readings of given people, with the slow embeddings cached."""
 
-    def __init__(self, cache: Path) -> None:
-        self._embeddings = CachedEmbeddings(cache)
-        self._pipeline = Pipeline(MODALITIES, explainers=[])
+    def __init__(self, workshop: Workshop) -> None:
+        self._embeddings = CachedEmbeddings(workshop)
+        self._pipeline = workshop.pipeline(MODALITIES)
         self.modalities, self.labels = self._pipeline.assembly.modalities, self._pipeline.assembly.labels
         self._comparison = Comparison(self.modalities, self.labels)
 
@@ -45,7 +43,7 @@ def threshold_of(conflicts: list[float], share: float = _SHARE) -> float:
 
 
 def make(workshop: Workshop) -> None:
-    reader = Reader(workshop.cache.folder)
+    reader = Reader(workshop)
     # People whose face was read conflict most often, so a threshold set on them also holds for portraits.
     people = with_faces(reader.read(frames_of(workshop.data, read_people(workshop.data, "val"))))
     workshop.save("anomaly", {"threshold": np.array([threshold_of([reader.conflict(one) for one in people])])})

@@ -6,5 +6,5 @@ from emocore_plugins.context.recipe.training import trainings
 
 
 def make(workshop: Workshop) -> None:
-    for name, training in trainings(workshop.data, read_people(workshop.data, "train"), workshop.cache.folder).items():
+    for name, training in trainings(workshop, read_people(workshop.data, "train")).items():
         workshop.save(name, training.head())

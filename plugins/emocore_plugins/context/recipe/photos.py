@@ -11,6 +11,7 @@ from PIL import Image
 from tqdm import tqdm
 
 from emocore.plugin import Batch, Figure, Frame, Network, NetworkSpec, Resources, Row
+from emocore.training.recipes import Workshop
 from emocore_plugins.context.embeddings import BackgroundOptions, Backgrounds, CropOptions, Crops
 
 
@@ -30,9 +31,9 @@ def frames_of(data: Path, people: pd.DataFrame) -> Iterator[Frame]:
 class CachingResources(Resources):
     """Keeps a network's answers on disk, by their input, so a change to the cropping never meets a stale answer."""
 
-    def __init__(self, cache: Path) -> None:
-        super().__init__()
-        self._cache = cache
+    def __init__(self, workshop: Workshop) -> None:
+        super().__init__(workshop.lent.store, workshop.lent.device, workshop.lent.threads)
+        self._cache = workshop.cache.folder
 
     def network(self, spec: NetworkSpec) -> Network:
         network = super().network(spec)
@@ -49,8 +50,8 @@ class CachingResources(Resources):
 
 
 class CachedEmbeddings:
-    def __init__(self, cache: Path) -> None:
-        resources = CachingResources(cache)
+    def __init__(self, workshop: Workshop) -> None:
+        resources = CachingResources(workshop)
         self._providers = (Backgrounds(BackgroundOptions(), resources), Crops(CropOptions(), resources))
 
     def cues(self, frame: Frame) -> dict[str, list[Any]]:

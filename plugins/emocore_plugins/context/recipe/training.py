@@ -1,14 +1,14 @@
 """What the heads are fitted on."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from emocore.labels import DIMENSIONS
-from emocore.plugin import Absent, Evidence, Resources
+from emocore.plugin import Absent, Evidence
 from emocore.training.emotic import EmoticLabels
+from emocore.training.recipes import Workshop
 from emocore_plugins.context.modalities import BodyModality, ContextModality
 from emocore_plugins.context.recipe.fitting import GUESSES, Examples, Knowledge, fit_head, held_out_evidence, kinship_of
 from emocore_plugins.context.recipe.photos import CachedEmbeddings, frames_of
@@ -32,9 +32,10 @@ class Training:
         return [cue if isinstance(cue, Absent) else next(answers) for cue in self.cues]
 
 
-def trainings(data: Path, people: pd.DataFrame, cache: Path) -> dict[str, Training]:
+def trainings(workshop: Workshop, people: pd.DataFrame) -> dict[str, Training]:
     """For `context` and for `body`."""
-    embeddings, text = CachedEmbeddings(cache), TextEmbedder(Resources(), cache)
+    data, embeddings = workshop.data, CachedEmbeddings(workshop)
+    text = TextEmbedder(workshop.resources(), workshop.cache.folder)
     by_photo = [embeddings.cues(frame) for frame in frames_of(data, people)]
     labels, photos = EmoticLabels.of(people), people.file.to_numpy()
     others = pd.read_csv(data / "emotic" / "skeletons.csv.gz").dropna(subset=list(DIMENSIONS))

@@ -19,11 +19,11 @@ _SMOOTHING = 0.1
 
 
 class EmerskFaceDesign(Design):
-    widths: tuple[PositiveInt, PositiveInt, PositiveInt, PositiveInt, PositiveInt] = Field(
-        default=(32, 96, 192, 288, 384), description="Channels of the three stages before the gate and the two after."
+    widths: tuple[PositiveInt, ...] = Field(
+        default=(32, 96, 192, 288, 384), min_length=5, max_length=5, description="Three before the gate, two after."
     )
-    attention: tuple[PositiveInt, PositiveInt, PositiveInt, PositiveInt] = Field(
-        default=(8, 16, 48, 64), description="Channels of the encoder's four stages."
+    attention: tuple[PositiveInt, ...] = Field(
+        default=(8, 16, 48, 64), min_length=4, max_length=4, description="Channels of the encoder's four stages."
     )
     dense: PositiveInt = Field(default=256, description="Units of each hidden dense layer.")
     epochs: int = 28

@@ -15,8 +15,8 @@ from emocore_plugins.face.papers.modalities import GROUP_SIDE
 class GroupFaceDesign(Design):
     published = {"widths": (64, 128, 256), "dense": 512, "colour": True}
 
-    widths: tuple[PositiveInt, PositiveInt, PositiveInt] = Field(
-        default=(16, 32, 48), description="Of the three layers."
+    widths: tuple[PositiveInt, ...] = Field(
+        default=(16, 32, 48), min_length=3, max_length=3, description="Of the three layers."
     )
     dense: PositiveInt = Field(default=64, description="Units before the last layer.")
     colour: bool = Field(default=False, description="Keep the colour. FER-2013 has none to learn from.")

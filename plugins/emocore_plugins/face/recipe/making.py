@@ -1,15 +1,20 @@
 """The default face network and its calibration, from fer/, oasis/ and diffusionfer/."""
 
-from emocore.training.recipes import Workshop
+from pydantic import PositiveInt
+
+from emocore.plugin import Options
+from emocore.training.recipes import Workshop, designed
 from emocore_plugins.face.recipe.calibrate import calibrate
 from emocore_plugins.face.recipe.train import train
 
-_EPOCHS = 32
+
+class _Design(Options):
+    epochs: PositiveInt = 32
 
 
+@designed
 def make(workshop: Workshop) -> None:
-    epochs = workshop.design.get("epochs", _EPOCHS)
-    network = train(workshop.data, workshop.cache.path(f"face-{epochs}"), epochs, workshop.device)
+    network = train(workshop.data, workshop.cache, workshop.design_as(_Design).epochs, workshop.device)
     workshop.save("face", {name: values.cpu().half().numpy() for name, values in network.state_dict().items()})
     make_calibration(workshop)
 

@@ -6,7 +6,7 @@ import numpy as np
 from emocore.labels import EMOTIONS, GROUP_LABELS
 from emocore.training.course import CALIBRATING
 from emocore.training.fusing import Lesson
-from emocore.training.recipes import Workshop
+from emocore.training.recipes import Workshop, designed
 from emocore.training.space import LabelSpace
 from emocore_plugins.face.papers.modalities import GROUP_SIDE, EmerskFaceModality, GroupFaceModality
 from emocore_plugins.face.recipe.ferplus import FerSplit, read_split
@@ -24,12 +24,14 @@ def moods(split: FerSplit) -> np.ndarray:
     return np.where(split.has_top_vote, [_MOODS.get(EMOTIONS[top], "") for top in split.votes.argmax(1)], "")
 
 
+@designed
 def make_emersk(workshop: Workshop) -> None:
     splits = [read_split(workshop.data / "fer", name) for name in ("train", "val")]
     faces, lesson = _rows(splits, list(map(original_labels, splits)), EMOTIONS)
     workshop.finish("face-emersk", workshop.course(EmerskFaceModality, [faces], lesson))
 
 
+@designed
 def make_group(workshop: Workshop) -> None:
     splits = [read_split(workshop.data / "fer", name) for name in ("train", "val")]
     faces, lesson = _rows(splits, list(map(moods, splits)), GROUP_LABELS)

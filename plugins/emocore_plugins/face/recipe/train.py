@@ -1,5 +1,6 @@
 """Train the face network on FER+ vote shares."""
 
+import hashlib
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +9,10 @@ import torch
 from PIL import Image
 from torch.nn import functional
 
+from emocore.training.cache import Cache, fingerprint
 from emocore.training.loop import fit
 from emocore.training.muon import Muon
+from emocore.training.provenance import code_digest
 from emocore_plugins.face import augment
 from emocore_plugins.face.network import UNREADABLE, FaceNet
 from emocore_plugins.face.recipe.ferplus import read_split
@@ -31,7 +34,7 @@ def _textures(oasis: Path) -> torch.Tensor:
     return torch.from_numpy(np.stack(patches))[:, None] / 255
 
 
-def train(data: Path, checkpoint: Path, epochs: int, device: str = "cpu") -> FaceNet:
+def train(data: Path, cache: Cache, epochs: int, device: str = "cpu") -> FaceNet:
     """Fit on the training split, logging validation accuracy. `data` holds `fer/` and `oasis/`."""
     training, validation = read_split(data / "fer", "train"), read_split(data / "fer", "val")
     usable = training.votes.sum(1) >= 5
@@ -62,6 +65,8 @@ def train(data: Path, checkpoint: Path, epochs: int, device: str = "cpu") -> Fac
     kernels = [weight for weight in network.parameters() if weight.ndim == 4 and weight.shape[1] > 1]
     others = [weight for weight in network.parameters() if weight.ndim != 4 or weight.shape[1] == 1]
     optimisers = [Muon(kernels, lr=0.02), torch.optim.AdamW(others, lr=4e-3, weight_decay=0.02)]
+    content = hashlib.sha256(b"".join(one.cpu().numpy().tobytes() for one in (faces, shares, textures))).hexdigest()
+    checkpoint = cache.path(fingerprint(content, epochs, code_digest(network), code_digest(training)))
     fit(network, optimisers, batch_loss, rows=len(faces), epochs=epochs, batch_size=BATCH_SIZE,
         checkpoint=checkpoint, validate=validate)  # fmt: skip
     return network

@@ -9,6 +9,6 @@ from emocore_plugins.fusion.recipe.readings import held_out_readings, modalities
 
 
 def make(workshop: Workshop) -> None:
-    data, cache, people = workshop.data, workshop.cache.folder, read_people(workshop.data, "train")
-    readings = held_out_readings(data, people, trainings(data, people, cache), cache)
-    workshop.save("pool", fit_weights(readings, EmoticLabels.of(people), modalities()))
+    people = read_people(workshop.data, "train")
+    readings = held_out_readings(workshop, people, trainings(workshop, people))
+    workshop.save("pool", fit_weights(readings, EmoticLabels.of(people), modalities(workshop)))

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 
 import pandas as pd
 from joblib import Memory
 
 from emocore import Pipeline
 from emocore.plugin import Absent, Batch, Evidence, Frame, Modality, Readings, Row
+from emocore.training.recipes import Workshop
 from emocore_plugins.context.recipe.photos import frames_of
 from emocore_plugins.context.recipe.training import Training
 
@@ -17,16 +17,16 @@ _NEVER_SAW_THEM = ("face", "posture")  # the posture recipe leaves out every per
 _UNFITTED = {"pool": {"fitted": False}}
 
 
-def modalities() -> Mapping[str, Modality]:
-    return Pipeline(MODALITIES, explainers=[], options=_UNFITTED).assembly.modalities
+def modalities(workshop: Workshop) -> Mapping[str, Modality]:
+    return workshop.pipeline(MODALITIES, options=_UNFITTED).assembly.modalities
 
 
-def held_out_readings(data: Path, people: pd.DataFrame, heads: Mapping[str, Training], cache: Path) -> list[Readings]:
-    """Faces and poses are kept in `cache`/perception; delete that folder after a change to how they are found."""
-    perceived = Memory(cache / "perception", verbose=0).cache(_perceived, ignore=["pipeline"])
+def held_out_readings(workshop: Workshop, people: pd.DataFrame, heads: Mapping[str, Training]) -> list[Readings]:
+    """Faces and poses are kept in the cache's `perception`; delete that folder after a change to how they are found."""
+    perceived = Memory(workshop.cache.folder / "perception", verbose=0).cache(_perceived, ignore=["pipeline"])
     columns: dict[str, list[Evidence | Absent]] = {name: [] for name in _NEVER_SAW_THEM}
-    with Pipeline(_NEVER_SAW_THEM, explainers=[], options=_UNFITTED) as pipeline:
-        for frame in frames_of(data, people):
+    with workshop.pipeline(_NEVER_SAW_THEM, options=_UNFITTED) as pipeline:
+        for frame in frames_of(workshop.data, people):
             batch = perceived(pipeline, frame)
             batch = replace(batch, frames=[frame], rows=[Row(frame, 0, figure) for figure in batch.cues["people"][0]])
             for name, modality in pipeline.assembly.modalities.items():

@@ -5,7 +5,7 @@ import pandas as pd
 
 from emocore.labels import GAIT_EMOTIONS
 from emocore.training.fusing import Lesson
-from emocore.training.recipes import SEED, Workshop
+from emocore.training.recipes import SEED, Workshop, designed
 from emocore.training.space import LabelSpace
 from emocore_plugins.gait.emersk.modality import EmerskGait
 from emocore_plugins.gait.recipe.motion import read_clips
@@ -21,6 +21,7 @@ def films_of(clips: pd.DataFrame, views: int) -> np.ndarray:
     return np.concatenate([rendered(clip, views, rng) for clip in clips.motion])
 
 
+@designed
 def make(workshop: Workshop) -> None:
     clips = read_clips(workshop.data / "skeletons", "emotion_gait").query("fold != @TEST_FOLD")
     labels, folds = (np.repeat(column.to_numpy(), VIEWS) for column in (clips.label, clips.fold))

@@ -6,6 +6,5 @@ from emocore_plugins.group.recipe.oasis import Oasis, make_tagger
 
 
 def make(workshop: Workshop) -> None:
-    resources, cache = workshop.resources(), workshop.cache.folder
-    tagger = make_tagger(resources, cache)
-    fit(tagger, Oasis.read(workshop.data, resources, cache).photos(tagger)).save(workshop.path("group-network"))
+    tagger = make_tagger(workshop.resources(), workshop.cache.folder)
+    fit(tagger, Oasis.read(workshop).photos(tagger)).save(workshop.path("group-network"))

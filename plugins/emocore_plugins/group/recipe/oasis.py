@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from emocore import Pipeline
 from emocore.labels import GROUP_LABELS
 from emocore.plugin import Resources
+from emocore.training.recipes import Workshop
 from emocore_plugins.context.siglip_text import TextEmbedder
 from emocore_plugins.group.faces import mean_of, vote_of
 from emocore_plugins.group.fitting import Photos
@@ -39,11 +39,11 @@ def make_tagger(resources: Resources, cache: Path) -> Tagger:
     return Tagger(tuple(map(tag_name, written)), stored, leanings, TAGS_PER_PHOTO, resources.store.digest("siglip"))
 
 
-def read_faces_of(data: Path, names: list[str], cache: Path, threads: int | None = None) -> list[np.ndarray]:
+def read_faces_of(data: Path, names: list[str], workshop: Workshop) -> list[np.ndarray]:
     """The faces of each photo below `data`, kept on disk for as long as the face weights stay the same."""
-    with Pipeline(["face"], explainers=[], threads=threads) as pipeline:
+    with workshop.pipeline("face") as pipeline:
         digests = pipeline.resources.digests
-        folder = cache / f"faces-{digests['face'][:8]}-{digests['face-calibration'][:8]}"
+        folder = workshop.cache.folder / f"faces-{digests['face'][:8]}-{digests['face-calibration'][:8]}"
         for name in names:
             if not (path := folder / f"{name}.npy").exists():
                 path.parent.mkdir(parents=True, exist_ok=True)
@@ -58,12 +58,13 @@ class Oasis:
     faces: list[np.ndarray]  # none outside the Person photos
 
     @classmethod
-    def read(cls, data: Path, resources: Resources, cache: Path) -> "Oasis":
+    def read(cls, workshop: Workshop) -> "Oasis":
+        data = workshop.data
         table = pd.read_csv(data / "oasis" / "ratings.csv")
         table["file"] = "oasis/" + table.file
         people = table.file[table.category == "Person"].tolist()
-        faces = dict(zip(people, read_faces_of(data, people, cache, resources.threads), strict=True))
-        embeddings = embed_files(data, table.file, resources, cache)
+        faces = dict(zip(people, read_faces_of(data, people, workshop), strict=True))
+        embeddings = embed_files(data, table.file, workshop.resources(), workshop.cache.folder)
         return cls(table, embeddings, [faces.get(file, np.zeros((0, 4))) for file in table.file])
 
     def photos(self, tagger: Tagger) -> Photos:

@@ -3,7 +3,6 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from emocore import Pipeline
 from emocore.training.fusing import Learned
 from emocore.training.recipes import Workshop
 from emocore_plugins.context.recipe.photos import read_people
@@ -15,9 +14,9 @@ from emocore_plugins.learned_fusion.recipe.lesson import lesson_of
 
 
 def make(workshop: Workshop) -> None:
-    data, cache, people = workshop.data, workshop.cache.folder, read_people(workshop.data, "train")
-    readings, lesson = held_out_readings(data, people, trainings(data, people, cache), cache), lesson_of(people)
-    with Pipeline(MODALITIES, explainers=[]) as pipeline, TemporaryDirectory() as scratch:
+    people = read_people(workshop.data, "train")
+    readings, lesson = held_out_readings(workshop, people, trainings(workshop, people)), lesson_of(people)
+    with workshop.pipeline(MODALITIES) as pipeline, TemporaryDirectory() as scratch:
         modalities, providers = pipeline.assembly.modalities, pipeline.assembly.providers
         for kind in (Adaptive, Concat):
             fusion = kind(LearnedOptions(), pipeline.resources)

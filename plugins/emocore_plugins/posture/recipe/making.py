@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import GroupKFold
 
-from emocore.training.recipes import Workshop
+from emocore.training.recipes import Workshop, designed
 from emocore_plugins.posture.measurements import measure
 from emocore_plugins.posture.reader import EMOTION_OUTPUTS, inputs_for, member_outputs
 from emocore_plugins.posture.recipe.calibrate import scaling, validated
@@ -43,6 +43,7 @@ def make(workshop: Workshop) -> None:
     workshop.save("posture", fitted(table[(table.split == "train") & ~has_photo], table[table.split == "val"]))
 
 
+@designed
 def make_emersk(workshop: Workshop) -> None:
     course, _ = workshop.course_on(workshop.data / "emotic" / "people.csv", "posture", architecture="emersk")
     workshop.finish("posture-emersk", course)

@@ -36,7 +36,7 @@ def test_emotics_categories_on_either_path(astronaut, name, settings):
     )
     assert tuple(ours.categories) == CATEGORIES and 1 < ours.valence < 10
     assert ours.categories["Engagement"] > ours.categories["Anger"]
-    assert f"Engagement ({ours.categories['Engagement']:.0%})" in ours.explanation
+    assert f"{max(ours.categories, key=ours.categories.get)} ({max(ours.categories.values()):.0%})" in ours.explanation
     assert ours.categories == pytest.approx(in_torch.categories, abs=0.02)
 
 

@@ -30,7 +30,9 @@ def test_a_table_as_people_save_it_gives_the_same_people(tmp_path, saved):
     assert boxes_from(tmp_path, saved) == [[[50.5, 2, 80, 40], [10, 2, 30, 40]], [[1, 2, 3, 4]], []]
 
 
-@pytest.mark.parametrize("text", ["label\njoy→calm\n", "valence\n\N{MINUS SIGN}0.3\n"])
+@pytest.mark.parametrize(
+    "text", ["file,label\na.jpg,happy\nb.jpg,joy→calm\n", "file,valence\nb.jpg,\N{MINUS SIGN}0.3\n"]
+)
 def test_symbols_in_utf_8_are_not_taken_for_another_encoding(tmp_path, text):
     (tmp_path / "table.csv").write_text(text, "utf-8")
     assert read_text(tmp_path / "table.csv") == text

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import click
 
@@ -13,6 +14,7 @@ from benchmarks.speed.interfaces import rates
 from benchmarks.speed.material import looped
 
 _PYTHON = click.Path(exists=True, dir_okay=False)
+_REPEATS = 3
 
 
 @dataclass(frozen=True)
@@ -28,19 +30,29 @@ class Work:
 
 
 def command_seconds(*arguments: str) -> float:
-    return median(cost_of(*arguments)[0] for _ in range(5))
+    return median(cost_of(*arguments)[0] for _ in range(_REPEATS))
 
 
 def row_of(work: Work, device: str, peer_python: str | None) -> list[str]:
-    settings = json.dumps({"modalities": work.modalities, "device": device})
-    ours = figures_of(sys.executable, "-m", "benchmarks.speed.stages", work.source, settings)
-    comparison = ["", ""]
-    if peer_python:
-        theirs = figures_of(peer_python, Path(__file__).with_name("peers.py"), work.peer, work.source)["rate"]
-        comparison = [f"{work.peer}: {theirs:.1f}", f"{ours['rate'] / theirs:.1f}×"]
-    stages = ", ".join(f"{name} {ms:.1f}" for name, ms in list(ours["stages_ms"].items())[:4])
-    costs = [f"{ours['peak_mb']:.0f}", f"{ours['outside_networks']:.0%}", stages]
-    return [work.name, f"{ours['rate']:.1f}", *comparison, *costs]
+    def own(**settings: object) -> dict[str, Any]:
+        given = json.dumps({"modalities": work.modalities, "device": device, **settings})
+        return figures_of(sys.executable, "-m", "benchmarks.speed.stages", work.source, given)
+
+    ours, theirs = [], []
+    for _ in range(_REPEATS):  # in turn, so that a slow spell of the machine meets both
+        ours.append(own())
+        if peer_python:
+            theirs.append(figures_of(peer_python, Path(__file__).with_name("peers.py"), work.peer, work.source)["rate"])
+    rate, alone = median(one["rate"] for one in ours), own(threads=1)
+    comparison = [f"{work.peer}: {median(theirs):.1f}", f"{rate / median(theirs):.1f}×"] if theirs else ["", ""]
+    stages = ", ".join(f"{name} {ms:.1f}" for name, ms in list(alone["stages_ms"].items())[:4])
+    costs = [f"{max(one['peak_mb'] for one in ours):.0f}", f"{alone['outside_networks']:.0%}", stages]
+    return [work.name, f"{rate:.1f}", *comparison, *costs]
+
+
+def interface_row(work: Work, device: str) -> list[str]:
+    runs = [rates(work.source, work.modalities, device) for _ in range(_REPEATS)]
+    return [work.name, *(f"{median(one):.1f}" for one in zip(*runs, strict=True))]
 
 
 @click.command()
@@ -62,9 +74,7 @@ def main(data: Path, fer: str | None, holistic: str | None, device: str) -> None
             Work("Five walkers, 640×480", videos / "tracking" / "TUD-Campus.mp4", None),
         ]
         rows = [row_of(work, device, pythons[work.peer]) for work in works]
-        through = [
-            [work.name, *(f"{one:.1f}" for one in rates(work.source, work.modalities, device))] for work in works[:4:3]
-        ]
+        through = [interface_row(work, device) for work in (works[0], works[3])]
     print_table(
         ["Work", "Frames/s", "Peer", "Ratio", "Peak MB", "Outside networks", "Largest stages, ms a frame"], rows
     )

@@ -37,7 +37,7 @@ def main(source: str, settings: dict[str, Any]) -> None:
     in_networks = spent.pop("networks")
     figures = {
         "rate": frames / elapsed,
-        "outside_networks": 1 - in_networks / spent.total(),  # stages overlap, so not of the elapsed time
+        "outside_networks": 1 - in_networks / elapsed,  # this and the stages hold only on one thread
         "stages_ms": {name: 1000 * seconds / frames for name, seconds in spent.most_common()},
     }
     print(json.dumps(figures))

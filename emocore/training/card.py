@@ -67,8 +67,8 @@ def recipe_card(name: str, description: Description, made: Mapping[str, Weights]
     return (
         f"# An emocore model\n\nMade by the recipe `{name}` of emocore {description.emocore}. With "
         "`emocore run INPUT --model THIS_FOLDER`, these weights take the place of the bundled ones, wherever the run's "
-        "other options select them. They have not been "
-        f"measured; `emocore eval --model` does that.\n\n{table(('Weights', 'SHA-256', 'Data', 'Licence'), rows)}\n"
+        "other options select them. They have not been measured; `emocore eval --model` does that.\n\n"
+        f"{table(('Weights', 'SHA-256', 'Data', 'Licence'), rows)}\n"
     )
 
 

@@ -55,7 +55,7 @@ class Course:
         lesson, space = self._lesson, self._lesson.space
         usable, held_back = lesson.folds != UNSEEN, lesson.folds == CALIBRATING
         classes, weights = lesson.targets[usable, space.class_columns], lesson.weights[usable]
-        counts = weights @ np.nan_to_num(classes) + 0.5
+        counts = lesson[usable].class_counts
         shares = counts / (weights @ ~np.isnan(classes) + 1 if space.multiple else counts.sum())
         outputs = np.full(lesson.targets.shape, np.nan)
         network, head = self.taught(usable & ~held_back)

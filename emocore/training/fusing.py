@@ -27,6 +27,11 @@ class Lesson:
         columns = zip(*((one.targets, one.weights, one.folds) for one in lessons), strict=True)
         return cls(lessons[0].space, *map(np.concatenate, columns))
 
+    @property
+    def class_counts(self) -> np.ndarray:
+        """Weighted, with half an example added so that no share is 0."""
+        return self.weights @ np.nan_to_num(self.targets[:, self.space.class_columns]) + 0.5
+
     def __getitem__(self, rows: np.ndarray) -> "Lesson":
         return Lesson(self.space, self.targets[rows], self.weights[rows], self.folds[rows])
 

@@ -76,7 +76,7 @@ class HeadFit:
         lesson = self._lesson[np.array(list(features), int)]
         _check_enough(name, lesson)
         fitted = fit_head(np.array(list(features.values()), np.float64), lesson)
-        counts = lesson.weights @ np.nan_to_num(lesson.targets[:, space.class_columns]) + 0.5
+        counts = lesson.class_counts
         self.arrays[name] = {"weights": fitted.weights, "bias": fitted.bias, "prior": counts / counts.sum()}
         outputs = dict(zip(features, fitted.held_out, strict=True))
         return [

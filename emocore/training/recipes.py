@@ -57,8 +57,7 @@ class Workshop:
 
     def pipeline(self, modalities: Sequence[str] | str, **settings: Any) -> Pipeline:
         """Without explainers, and on the bundled weights."""
-        place = {"device": self.lent.device, "threads": self.lent.threads, "models_dir": self.lent.store.root}
-        settings |= place
+        settings |= {"device": self.lent.device, "threads": self.lent.threads, "models_dir": self.lent.store.root}
         return Pipeline(modalities, explainers=[], **settings)
 
     def design_as(self, kind: type[M]) -> M:

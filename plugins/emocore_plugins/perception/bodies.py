@@ -1,15 +1,18 @@
 """The `bodies` cue: detection on photos and key frames, and optical flow in between."""
 
 import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 from pydantic import Field
 
 from emocore.geometry import areas, clipped, grown, intersections, ious
 from emocore.plugin import Batch, Frame, Options, Provider, Resources
-from emocore_plugins.perception.detr import BodyDetector
+from emocore_plugins.perception.detr import BodyDetector, View
 from emocore_plugins.perception.flow import GreyFrame
+from emocore_plugins.perception.following import Lookahead
 
 _NOBODY = np.zeros((0, 5))
 _SMALLEST_SIZE = 384
@@ -19,6 +22,9 @@ _MOVED = 0.3  # of a box's width
 _NEWCOMER = 0.004  # of the picture
 _VELOCITY_MEMORY_S = 0.15
 _MOSTLY, _CERTAIN = 0.6, 0.97
+_ROUNDING_S = 1e-6
+
+_Detect = Callable[[float], np.ndarray]  # in one frame, at a size
 
 
 class BodyOptions(Options):
@@ -59,17 +65,38 @@ class Bodies(Provider):
         return _Memory()
 
     def provide(self, batch: Batch, memory: _Memory) -> dict[str, list[np.ndarray]]:
-        paired = zip(batch.frames, batch.cues["shot"], strict=True)
-        return {"bodies": [self._bodies(frame, shot, memory) for frame, shot in paired]}
+        frames = batch.frames
+        ahead: Lookahead[tuple[int, View], np.ndarray] = Lookahead(
+            lambda jobs: self._detector.detect([(frames[at].image, view) for at, view in jobs]),
+            self.resources.is_batched,
+        )
 
-    def _bodies(self, frame: Frame, shot: int, memory: _Memory) -> np.ndarray:
+        def detect(now: int, size: float) -> np.ndarray:
+            later = ((at, View.of(frames[at].image, size)) for at in self._likely_key_frames(frames, now, memory))
+            return ahead.answers([(now, View.of(frames[now].image, size))], lambda _: later)[0]
+
+        shots = enumerate(batch.cues["shot"])
+        return {"bodies": [self._bodies(frames[at], shot, memory, partial(detect, at)) for at, shot in shots]}
+
+    def _likely_key_frames(self, frames: Sequence[Frame], now: int, memory: _Memory) -> Iterator[int]:
+        """Those after this one: every photo, or frames at the pace of the last two key frames."""
+        key_s = frames[now].time_s or 0.0
+        gap_s = min(key_s - memory.key_s, self.options.latest_s)
+        for at in range(now + 1, len(frames)):
+            time_s = frames[at].time_s
+            if _is_searched(frames[at]) and (time_s is None or time_s - key_s + 2 * _ROUNDING_S >= gap_s):
+                key_s = time_s or 0.0
+                yield at
+
+    def _bodies(self, frame: Frame, shot: int, memory: _Memory, detect: _Detect) -> np.ndarray:
         if frame.boxes is not None:
             memory.shot = -1
             return np.column_stack([frame.boxes, np.ones(len(frame.boxes))])
-        if frame.is_face_crop or min(frame.width, frame.height) < 16:
+        if not _is_searched(frame):
             return _NOBODY
         if frame.time_s is None:
-            return self._detector.detect(frame.image, self.options.size, self.options.threshold)
+            found = detect(self.options.size)
+            return found[found[:, 4] >= self.options.threshold]
 
         grey = GreyFrame(frame.image)
         if shot == memory.shot and memory.grey:
@@ -77,7 +104,7 @@ class Bodies(Provider):
         else:
             memory.boxes, memory.key_grey, memory.full_size_s = _NOBODY, None, -math.inf
         if self._is_key_frame(frame.time_s, grey, memory):
-            found = self._detected(frame, frame.time_s, memory)
+            found = self._detected(frame, frame.time_s, memory, detect)
             memory.velocities = _inherited_velocities(found, memory)
             memory.boxes = memory.key_boxes = found
             memory.key_grey, memory.key_s = grey, frame.time_s
@@ -86,7 +113,7 @@ class Bodies(Provider):
         return inside[areas(inside) > 0.25 * areas(memory.boxes)]
 
     def _is_key_frame(self, time_s: float, grey: GreyFrame, memory: _Memory) -> bool:
-        waited_s = time_s - memory.key_s + 1e-6
+        waited_s = time_s - memory.key_s + _ROUNDING_S
         if memory.key_grey is None or waited_s >= self.options.latest_s:
             return True
         if waited_s < self.options.soonest_s:
@@ -97,16 +124,15 @@ class Bodies(Provider):
         surroundings = np.reshape([grown(box, 0.25) for box in memory.boxes], (-1, 4))
         return grey.change_outside(memory.key_grey, surroundings) > _NEWCOMER
 
-    def _detected(self, frame: Frame, time_s: float, memory: _Memory) -> np.ndarray:
+    def _detected(self, frame: Frame, time_s: float, memory: _Memory, detect: _Detect) -> np.ndarray:
         size: float = self.options.size
         if time_s - memory.full_size_s >= _FULL_SIZE_EVERY_S or not len(memory.boxes):
             memory.full_size_s = time_s
         else:
             shortest = (memory.boxes[:, 3] - memory.boxes[:, 1]).min() / math.sqrt(frame.width * frame.height / 0.75)
             size = min(size, max(_SMALLEST_SIZE, _PERSON_PIXELS / shortest))
-        found = self._detector.detect(
-            frame.image, size, min(self.options.threshold_if_new, self.options.threshold_if_followed)
-        )
+        found = detect(size)
+        found = found[found[:, 4] >= min(self.options.threshold_if_new, self.options.threshold_if_followed)]
         # In a crossing DETR adds unsure boxes on parts of people, which would draw their ids away.
         within_better = np.tril(intersections(found, found) > _MOSTLY * areas(found)[:, None], -1).any(1)
         found = found[~within_better | (found[:, 4] >= _CERTAIN)]
@@ -116,6 +142,10 @@ class Bodies(Provider):
             unclaimed = overlaps[:, kept].max(1, initial=0) < 0.4
             kept[overlaps.argmax(1)[unclaimed & (overlaps.max(1) >= 0.4)]] = True
         return found[kept]
+
+
+def _is_searched(frame: Frame) -> bool:
+    return frame.boxes is None and not frame.is_face_crop and min(frame.width, frame.height) >= 16
 
 
 def _follow(memory: _Memory, earlier: GreyFrame, grey: GreyFrame, elapsed_s: float) -> None:

@@ -1,7 +1,8 @@
 """The `faces` cue: detection on photos and key frames, and following by the mesh in between."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -19,6 +20,9 @@ _SMALLEST_THUMBNAIL = 32
 _MOST_ZOOM_IN_VIDEO = 4
 _FEW_TILES = 3  # across a picture
 _QUICK_SEARCH_S = 0.1  # while no face is in view
+_FRAMES_AHEAD = 16
+
+_Meshes = Callable[[Sequence[Region]], list[np.ndarray | None]]  # of one frame
 
 
 class FaceOptions(Options):
@@ -58,14 +62,24 @@ class Faces(Provider):
         return _Memory()
 
     def provide(self, batch: Batch, memory: _Memory) -> dict[str, list[list[Face]]]:
-        ahead = Lookahead(self._fitter, batch.frames, self.resources.is_batched)
-        paired = list(zip(batch.frames, batch.cues["shot"], strict=True))
-        # A search is many small calls in turn, so photos side by side fill the cores better than its tiles do.
-        side_by_side = not self.resources.is_batched and all(frame.time_s is None for frame in batch.frames)
-        each = self.resources.spread if side_by_side else map
-        return {"faces": list(each(lambda pair: self._faces(pair[0], pair[1], memory, ahead), paired))}
+        frames, positions = batch.frames, range(len(batch.frames))
+        ahead: Lookahead[tuple[int, Region], np.ndarray | None] = Lookahead(
+            lambda jobs: self._fitter.fit_each([(frames[at].image, region) for at, region in jobs]),
+            self.resources.is_batched,
+        )
 
-    def _faces(self, frame: Frame, shot: int, memory: _Memory, ahead: Lookahead) -> list[Face]:
+        def meshes(now: int, regions: Sequence[Region]) -> list[np.ndarray | None]:
+            soon = positions[now : now + _FRAMES_AHEAD]
+            return ahead.answers([(now, one) for one in regions], lambda job: [(at, job[1]) for at in soon])
+
+        def faces(now: int) -> list[Face]:
+            return self._faces(frames[now], batch.cues["shot"][now], memory, partial(meshes, now))
+
+        # A search is many small calls in turn, so photos side by side fill the cores better than its tiles do.
+        side_by_side = not self.resources.is_batched and all(frame.time_s is None for frame in frames)
+        return {"faces": self.resources.spread(faces, positions) if side_by_side else list(map(faces, positions))}
+
+    def _faces(self, frame: Frame, shot: int, memory: _Memory, meshes: _Meshes) -> list[Face]:
         whole = np.array([0.0, 0.0, frame.width, frame.height])
         if frame.is_face_crop:
             return [Face(whole, 1.0, self._fitter.fit_cut_face(frame.image), trail=1)]
@@ -75,7 +89,7 @@ class Faces(Provider):
             found = self._search(frame, [], max(self.options.tile, whole.max() / self.options.most_zoom))
             return found or self._as_thumbnail(frame, whole)
 
-        faces = self._followed(frame, memory, ahead) if shot == memory.shot else []
+        faces = self._followed(frame, memory, meshes) if shot == memory.shot else []
         cell, quick_cell = tick(frame.time_s, self.options.detect_every_s), tick(frame.time_s, _QUICK_SEARCH_S)
         if cell != memory.cell or shot != memory.shot:
             zoom = min(self.options.most_zoom, _MOST_ZOOM_IN_VIDEO)
@@ -133,11 +147,11 @@ class Faces(Provider):
             for box, seen in zip(boxes, views, strict=True)
         ]
 
-    def _followed(self, frame: Frame, memory: _Memory, ahead: Lookahead) -> list[Face]:
-        meshes = iter(ahead.meshes(frame, list(memory.regions.values())))
+    def _followed(self, frame: Frame, memory: _Memory, meshes: _Meshes) -> list[Face]:
+        fitted = iter(meshes(list(memory.regions.values())))
         faces, lost = [], []
         for before in memory.faces:
-            face = _face(frame, before.box, before.score, None if before.mesh is None else next(meshes))
+            face = _face(frame, before.box, before.score, None if before.mesh is None else next(fitted))
             if face.mesh is None:
                 lost.append(before)
             else:

@@ -1,20 +1,18 @@
-"""Following faces through a video in batches.
+"""Following people through a video in batches, though each result decides where to look next.
 
-A face's region stays where it is until the face has drifted, so its meshes in the next frames can be fitted at once.
+A region stays where it is until its subject has drifted, so the next frames' work can be guessed and done at once.
 """
 
 import math
-from collections.abc import Sequence
-
-import numpy as np
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Generic, TypeVar
 
 from emocore.geometry import Region
-from emocore.plugin import Frame
-from emocore_plugins.perception.facemesh import MeshFitter
 
+Job = TypeVar("Job", bound=Hashable)
+Answer = TypeVar("Answer")
 _MOST_DRIFT = 0.04  # of the region's side
 _MOST_TURN = 0.08  # radians
-_FRAMES_AHEAD = 16
 
 
 def held(earlier: Region | None, wanted: Region) -> Region:
@@ -24,18 +22,16 @@ def held(earlier: Region | None, wanted: Region) -> Region:
     return earlier if drift <= _MOST_DRIFT * earlier.size else wanted
 
 
-class Lookahead:
-    """For one batch. If `eager`, it guesses that the regions will stay; a wrong guess only costs time."""
+class Lookahead(Generic[Job, Answer]):
+    """For one batch. If `eager`, a job takes along those that are likely to follow; a wrong guess only costs time."""
 
-    def __init__(self, fitter: MeshFitter, frames: Sequence[Frame], eager: bool) -> None:
-        self._fitter, self._frames, self._reach = fitter, frames, _FRAMES_AHEAD if eager else 1
-        self._positions = {id(frame): position for position, frame in enumerate(frames)}
-        self._fitted: dict[tuple[int, Region], np.ndarray | None] = {}
+    def __init__(self, work: Callable[[list[Job]], Sequence[Answer]], eager: bool) -> None:
+        self._work, self._eager = work, eager
+        self._done: dict[Job, Answer] = {}
 
-    def meshes(self, frame: Frame, regions: Sequence[Region]) -> list[np.ndarray | None]:
-        now = self._positions[id(frame)]
-        new = [region for region in regions if (now, region) not in self._fitted]
-        wanted = [(at, region) for at in range(len(self._frames))[now : now + self._reach] for region in new]
-        meshes = self._fitter.fit_each([(self._frames[at].image, region) for at, region in wanted])
-        self._fitted.update(zip(wanted, meshes, strict=True))
-        return [self._fitted[now, region] for region in regions]
+    def answers(self, jobs: Sequence[Job], likely_after: Callable[[Job], Iterable[Job]]) -> list[Answer]:
+        if new := [job for job in jobs if job not in self._done]:
+            guesses = [guess for job in new for guess in likely_after(job)] if self._eager else []
+            wanted = [job for job in dict.fromkeys(new + guesses) if job not in self._done]
+            self._done.update(zip(wanted, self._work(wanted), strict=True))
+        return [self._done[job] for job in jobs]

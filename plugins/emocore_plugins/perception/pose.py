@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import groupby, islice
 
 import numpy as np
 from pydantic import Field
@@ -12,10 +13,14 @@ from emocore.cues import VISIBLE
 from emocore.geometry import Region, grown
 from emocore.plugin import Absent, Batch, Held, Options, Pose, Provider, Resources, Row, TrackMemory
 from emocore_plugins.perception.blazepose import MARGIN, Fit, PoseFitter
+from emocore_plugins.perception.following import Lookahead, held
 
 _NOSE, _SHOULDERS = 0, [11, 12]
 _WHOLE_BODY_FACES = 6  # a box of fewer face heights cannot hold a standing person
 _FOLLOW_WITHIN_S = 0.5
+_POSES_AHEAD = 8
+
+_Job = tuple[int, Region]  # a row, and where to look for its person
 
 
 class PoseOptions(Options):
@@ -24,10 +29,25 @@ class PoseOptions(Options):
     refresh_s: float = Field(default=0.1, ge=0, description="Time between measurements in video; 0 for every frame.")
 
 
+@dataclass(frozen=True)
+class _Aim:
+    """Where to look for a person. It moves with their box."""
+
+    region: Region
+    box: np.ndarray
+
+    def region_for(self, row: Row) -> Region:
+        left, top, right, bottom = (row.figure.box - self.box).tolist()
+        return replace(self.region, x=self.region.x + (left + right) / 2, y=self.region.y + (top + bottom) / 2)
+
+
 @dataclass
 class _Memory:
     held: Held[Pose | Absent]
-    regions: TrackMemory[tuple[Region, np.ndarray]]  # where to look next, and the box at that time
+    aims: TrackMemory[_Aim]
+
+    def aim(self, row: Row, aim: _Aim) -> None:
+        self.aims.put(row.figure.id, row.frame.time_s, aim)
 
 
 class Poses(Provider):
@@ -44,27 +64,53 @@ class Poses(Provider):
         return _Memory(Held(self.options.refresh_s), TrackMemory(_FOLLOW_WITHIN_S))
 
     def provide(self, batch: Batch, memory: _Memory) -> dict[str, list[Pose | Absent]]:
-        # In video each measurement aims the next, so frames go one after another.
-        are_photos = all(frame.time_s is None for frame in batch.frames)
-        groups = [batch.rows] if are_photos else [[batch.rows[at] for at in rows] for rows in batch.rows_by_frame()]
-        poses: list[Pose | Absent] = []
-        for rows in groups:
-            poses += memory.held.values(rows, partial(self._measure, rows, memory))
-        return {"pose": poses}
+        return {"pose": memory.held.values(batch.rows, lambda due: self._poses([batch.rows[at] for at in due], memory))}
 
-    def _measure(self, rows: Sequence[Row], memory: _Memory, due: list[int]) -> list[Pose | Absent]:
-        refusals = {index: reason for index in due if (reason := self._refusal(rows[index]))}
-        wanted = [index for index in due if index not in refusals]
-        fits = self._fits(rows, {at: region for at in wanted if (region := _followed_region(rows[at], memory))})
-        guesses = {index: _first_guesses(rows[index]) for index in wanted if index not in fits}
+    def _poses(self, rows: Sequence[Row], memory: _Memory) -> list[Pose | Absent]:
+        refusals = [self._refusal(row) for row in rows]
+        wanted = [index for index, refusal in enumerate(refusals) if not refusal]
+        ahead = Lookahead(partial(self._fits, rows), self.resources.is_batched)
+        fits: dict[int, Fit] = {}
+        # In video each measurement aims the next, so frames take turns. Photos all go at once.
+        for _, turn in groupby(wanted, lambda at: rows[at].frame.time_s is None or id(rows[at].frame)):
+            indices = list(turn)
+            fits |= self._followed(rows, indices, wanted, memory, ahead)
+            fits |= self._found(rows, [index for index in indices if index not in fits], memory)
+        return [fits[at].pose if at in fits else Absent(why or "no pose found") for at, why in enumerate(refusals)]
+
+    def _followed(
+        self,
+        rows: Sequence[Row],
+        indices: list[int],
+        wanted: list[int],
+        memory: _Memory,
+        ahead: Lookahead[_Job, Fit | None],
+    ) -> dict[int, Fit]:
+        aims = {at: aim for at in indices if (aim := memory.aims.get(rows[at].figure.id, rows[at].frame.time_s))}
+
+        def likely_after(job: _Job) -> list[_Job]:
+            later = (at for at in wanted if at > job[0] and rows[at].figure.id == rows[job[0]].figure.id)
+            return [(at, aims[job[0]].region_for(rows[at])) for at in islice(later, _POSES_AHEAD)]
+
+        jobs, fits = [(at, aim.region_for(rows[at])) for at, aim in aims.items()], {}
+        for (at, region), fit in zip(jobs, ahead.answers(jobs, likely_after), strict=True):
+            if fit:
+                fits[at] = fit
+                stays = held(region, fit.next_region) is region
+                memory.aim(rows[at], aims[at] if stays else _Aim(fit.next_region, rows[at].figure.box))
+        return fits
+
+    def _found(self, rows: Sequence[Row], indices: list[int], memory: _Memory) -> dict[int, Fit]:
+        def fitted(regions: dict[int, Region]) -> dict[int, Fit]:
+            return {at: fit for at, fit in zip(regions, self._fits(rows, list(regions.items())), strict=True) if fit}
+
+        guesses, fits = {index: _first_guesses(rows[index]) for index in indices}, dict[int, Fit]()
         while guesses := {index: left for index, left in guesses.items() if left and index not in fits}:
-            rough = self._fits(rows, {index: left.pop(0) for index, left in guesses.items()})
-            fits |= rough | self._fits(rows, {index: fit.next_region for index, fit in rough.items()})
+            rough = fitted({index: left.pop(0) for index, left in guesses.items()})
+            fits |= rough | fitted({index: fit.next_region for index, fit in rough.items()})
         for index, fit in fits.items():
-            memory.regions.put(
-                rows[index].figure.id, rows[index].frame.time_s, (fit.next_region, rows[index].figure.box)
-            )
-        return [fits[at].pose if at in fits else Absent(refusals.get(at, "no pose found")) for at in due]
+            memory.aim(rows[index], _Aim(fit.next_region, rows[index].figure.box))
+        return fits
 
     def _refusal(self, row: Row) -> str | None:
         if not row.figure.has_body:
@@ -74,14 +120,13 @@ class Poses(Provider):
             return "only the head is in the picture"
         return "person too small" if (row.figure.box[2:] - row.figure.box[:2]).max() < self.options.least_size else None
 
-    def _fits(self, rows: Sequence[Row], regions: dict[int, Region]) -> dict[int, Fit]:
-        """The fits that show their own person."""
-        fits = self._fitter.fit([rows[index] for index in regions], list(regions.values()))
-        return {
-            index: fit
-            for index, fit in zip(regions, fits, strict=True)
-            if fit.presence >= self.options.threshold and _belongs_to(fit.pose, rows[index])
-        }
+    def _fits(self, rows: Sequence[Row], jobs: list[_Job]) -> list[Fit | None]:
+        """None where the fit does not show the row's own person."""
+        people = [rows[index] for index, _ in jobs]
+        return [
+            fit if fit.presence >= self.options.threshold and _belongs_to(fit.pose, row) else None
+            for row, fit in zip(people, self._fitter.fit(people, [region for _, region in jobs]), strict=True)
+        ]
 
 
 def _first_guesses(row: Row) -> list[Region]:
@@ -94,15 +139,6 @@ def _first_guesses(row: Row) -> list[Region]:
             return [Region(head.x, head.y + 3 * head.size, 9.5 * head.size), Region.around(box, MARGIN)]
     turns = (0, math.pi / 2, -math.pi / 2) if width > height else (0,)
     return [Region.around(box, MARGIN, turn) for turn in turns]
-
-
-def _followed_region(row: Row, memory: _Memory) -> Region | None:
-    earlier = memory.regions.get(row.figure.id, row.frame.time_s)
-    if earlier is None:
-        return None
-    region, box = earlier
-    left, top, right, bottom = (row.figure.box - box).tolist()
-    return replace(region, x=region.x + (left + right) / 2, y=region.y + (top + bottom) / 2)
 
 
 def _inside(points: np.ndarray, box: np.ndarray) -> np.ndarray:

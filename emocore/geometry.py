@@ -42,6 +42,14 @@ def pixel_slices(box: np.ndarray, width: int, height: int) -> tuple[slice, slice
     return slice(top, max(bottom, top + 1)), slice(left, max(right, left + 1))
 
 
+def halved(image: np.ndarray, width: int, height: int) -> np.ndarray:
+    """Halved for as long as it stays that large. Area averaging is quick only at exact halves."""
+    while image.shape[1] >= 2 * width and image.shape[0] >= 2 * height:
+        even = image[: image.shape[0] // 2 * 2, : image.shape[1] // 2 * 2]
+        image = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return image
+
+
 @dataclass(frozen=True)
 class Region:
     """A square of a picture, turned clockwise by `angle` radians about its centre."""

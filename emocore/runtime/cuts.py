@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from emocore.geometry import Region
+from emocore.geometry import Region, halved
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,8 @@ class Resized(Cut):
     def _sampled(self) -> np.ndarray:
         size = (self.width, self.height)
         if self.method == "bicubic":
-            return np.asarray(Image.fromarray(self.image).resize(size, Image.Resampling.BICUBIC, reducing_gap=3))
+            nearer = Image.fromarray(halved(self.image, 3 * self.width, 3 * self.height))  # Pillow copies it all
+            return np.asarray(nearer.resize(size, Image.Resampling.BICUBIC, reducing_gap=3))
         return cv2.resize(self.image, size, interpolation=cv2.INTER_AREA if self.method == "area" else cv2.INTER_LINEAR)
 
 

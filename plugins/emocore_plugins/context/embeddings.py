@@ -15,7 +15,7 @@ from emocore.geometry import areas
 from emocore.plugin import Absent, Batch, Provider, Resources, Row, TrackMemory
 from emocore_plugins.context.refresh import RefreshOptions, Snapshot, thumbnail
 from emocore_plugins.context.siglip import PictureEmbedder
-from emocore_plugins.context.views import covering_boxes, person_crop, share_uncovered, without
+from emocore_plugins.context.views import background, covering_boxes, person_crop, share_uncovered
 
 _FACE_CROP = Absent("the picture is only a face")
 
@@ -102,7 +102,7 @@ class Backgrounds(_Embeddings):
         boxes = covering_boxes([row.figure for row in crowd])
         if share_uncovered(boxes, frame.width, frame.height) < self.options.least_share:
             return Absent("people fill the picture")
-        return _Subject(crowd[0].frame_position, None, frame.image, partial(without, frame.image, boxes))
+        return _Subject(crowd[0].frame_position, None, frame.image, partial(background, frame.image, boxes))
 
 
 class CropOptions(RefreshOptions):

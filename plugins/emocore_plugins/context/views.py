@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from emocore.geometry import grown, pixel_slices
+from emocore.geometry import grown, halved, pixel_slices
 from emocore.plugin import Figure
 
 _CROP_MARGIN = 0.1  # shows what a person holds or sits on
 _HEAD_MARGIN = 0.3
 _GRID = 64
+_LEAST_SIDE = 672  # three times what the network sees
 
 
 def person_crop(image: np.ndarray, box: np.ndarray) -> np.ndarray:
@@ -24,6 +25,12 @@ def covering_boxes(figures: Sequence[Figure]) -> np.ndarray:
 
 def share_uncovered(boxes: np.ndarray, width: int, height: int) -> float:
     return float(_uncovered(boxes * _GRID / (width, height, width, height), _GRID, _GRID).mean())
+
+
+def background(image: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+    """`without`, of a smaller copy where the picture is large."""
+    small = halved(image, _LEAST_SIDE, _LEAST_SIDE)
+    return without(small, boxes / round(len(image) / len(small)))
 
 
 def without(image: np.ndarray, boxes: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ import numpy as np
 from emocore.geometry import grown, pixel_slices
 from emocore.plugin import Batch, Evidence, Face, Figure, Frame, Modality, Row
 from emocore_plugins.context.siglip import SIDE, PictureEmbedder, squeezed
-from emocore_plugins.context.views import covering_boxes, without
+from emocore_plugins.context.views import background, covering_boxes
 from emocore_plugins.explain.occlusion import Probe
 
 FACE_CUE, CONTEXT_CUE = "face_mesh", "background_embedding"
@@ -47,7 +47,7 @@ def context_probe(modality: Modality, label: str, crowd: Sequence[Row], embedder
     for box in boxes * SIDE / np.tile([frame.width, frame.height], 2):
         area[pixel_slices(box, SIDE, SIDE)] = False
     return Probe(
-        squeezed(without(frame.image, boxes)).pixels(), area, label, partial(_scores, modality, label, batch_of)
+        squeezed(background(frame.image, boxes)).pixels(), area, label, partial(_scores, modality, label, batch_of)
     )
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from emocore.geometry import Region, areas, intersections
+from emocore.geometry import Region, areas, halved, intersections
 from emocore.plugin import Crop, Resources
 from emocore.scores import sigmoid
 
@@ -110,14 +110,6 @@ def merged(sightings: Sequence[Sighting]) -> list[Sighting]:
     return [ranked[index] for index in distinct([sighting.box for sighting in ranked])]
 
 
-def _resized(image: np.ndarray, width: int, height: int) -> np.ndarray:
-    # Area averaging is quick only at exact halves, and plain interpolation aliases below a half.
-    while image.shape[1] >= 2 * width and image.shape[0] >= 2 * height:
-        even = image[: image.shape[0] // 2 * 2, : image.shape[1] // 2 * 2]
-        image = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return cv2.resize(image, (width, height))
-
-
 def _pyramid(image: np.ndarray, finest_tile: float) -> list[list[Tile]]:
     """The finest level first."""
     longest = max(image.shape[:2])
@@ -126,7 +118,8 @@ def _pyramid(image: np.ndarray, finest_tile: float) -> list[list[Tile]]:
     levels, scaled = [], image
     for step in range(steps, -1, -1):
         scale = _SIDE * zoom ** (step / max(steps, 1)) / longest
-        scaled = _resized(scaled, max(round(image.shape[1] * scale), 1), max(round(image.shape[0] * scale), 1))
+        size = [max(round(side * scale), 1) for side in image.shape[1::-1]]
+        scaled = cv2.resize(halved(scaled, *size), size)  # plain interpolation aliases below a half
         levels.append(_tiles(scaled, scale))
     return levels
 

@@ -14,8 +14,8 @@ from emocore_plugins.face.framing import SIDE
 from emocore_plugins.face.network import convolution, greyed, load, standardised
 from emocore_plugins.mcaer.modality import STREAMS
 from emocore_plugins.mcaer.self_calibrated import SelfCalibrated
-from emocore_plugins.peri.resnet import WIDTHS, normalised, resnet_stages
 from emocore_plugins.posture.emersk import MEASURED
+from emocore_plugins.resnet import WIDTHS, normalised, resnet_stages
 
 _FIRST_WIDTHS = (3, 32, 64, 128, 256)
 _SHIFT = 5  # pixels

@@ -81,5 +81,14 @@ def pixels_of(row: np.ndarray | Cut) -> np.ndarray:
     return row if isinstance(row, np.ndarray) else row.pixels()
 
 
+def rows_of(rows: Sequence[np.ndarray | Cut]) -> Rows:
+    """Cuts are left for the network's device, unless there are arrays among them."""
+    cuts = [row for row in rows if isinstance(row, Cut)]
+    return cuts if len(cuts) == len(rows) else np.stack([pixels_of(row) for row in rows])
+
+
 def array_of(rows: Rows) -> np.ndarray:
-    return rows if isinstance(rows, np.ndarray) else np.stack([row.pixels() for row in rows])
+    if isinstance(rows, np.ndarray):
+        return rows
+    pixels = {key: row.pixels() for key, row in {id(row): row for row in rows}.items()}  # rows may share a cut
+    return np.stack([pixels[id(row)] for row in rows])

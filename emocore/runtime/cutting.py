@@ -49,10 +49,18 @@ def _on_device(image: np.ndarray, device: torch.device) -> Tensor:
 
 
 def _resized(cut: Resized, device: torch.device) -> Tensor:
-    picture = _on_device(cut.image, device).permute(2, 0, 1)[None].float()
-    # To torch, a bilinear filter that widens as it shrinks is the nearest thing to averaging areas.
-    mode, antialias = "bicubic" if cut.method == "bicubic" else "bilinear", cut.method != "linear"
-    return functional.interpolate(picture, (cut.height, cut.width), mode=mode, antialias=antialias)[0].permute(1, 2, 0)
+    picture, size = _on_device(cut.image, device).permute(2, 0, 1).float(), (cut.height, cut.width)
+    if cut.method == "area":  # torch's own mode of that name takes whole pixels, and OpenCV's their parts
+        down, across = (_shares(old, new, device) for old, new in zip(picture.shape[1:], size, strict=True))
+        return (down @ picture @ across.T).permute(1, 2, 0)
+    mode = "bicubic" if cut.method == "bicubic" else "bilinear"
+    return functional.interpolate(picture[None], size, mode=mode, antialias=mode == "bicubic")[0].permute(1, 2, 0)
+
+
+def _shares(old: int, new: int, device: torch.device) -> Tensor:
+    """(new, old): how much of each new pixel an old one covers, along one axis."""
+    edges = torch.linspace(0, old, new + 1, device=device)[:, None] - torch.arange(old, device=device)
+    return edges.clamp(0, 1).diff(dim=0) * (new / old)
 
 
 def _cropped(crops: Sequence[Crop], side: int, samples: int, device: torch.device) -> Tensor:

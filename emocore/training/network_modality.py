@@ -12,11 +12,12 @@ from emocore.components import Modality
 from emocore.cues import Absent
 from emocore.errors import ModelError
 from emocore.evidence import Evidence
+from emocore.runtime.cuts import Cut, rows_of
 from emocore.runtime.network import NetworkInput, NetworkSpec
 from emocore.runtime.resources import Resources
 from emocore.training.network_file import NetworkFile
 
-Sample = Sequence[np.ndarray]  # one person's inputs
+Sample = Sequence[np.ndarray | Cut]  # one person's inputs
 
 
 class NetworkModality(Modality):
@@ -39,7 +40,7 @@ class NetworkModality(Modality):
 
     @abstractmethod
     def samples(self, batch: Batch) -> Sequence[Sample | Absent]:
-        """For each row, an array for each of `inputs`. Rows that share one sample are read once."""
+        """For each row, an array or a cut for each of `inputs`. Rows that share one sample are read once."""
 
     def details(self, *outputs: np.ndarray) -> dict[str, Any]:
         """From one row of what the architecture returns after its features."""
@@ -54,7 +55,7 @@ class NetworkModality(Modality):
         distinct = {id(one): one for one in samples if not isinstance(one, Absent)}
         answers = {}
         if distinct:
-            features, *others = self._network(*map(np.stack, zip(*distinct.values(), strict=True)))
+            features, *others = self._network(*map(rows_of, zip(*distinct.values(), strict=True)))
             targets = stored.space.targets_of(features @ stored.head["weights"] + stored.head["bias"])
             for key, own, row, *rest in zip(distinct, features, targets, *others, strict=True):
                 answers[key] = Evidence(**stored.space.fields(row), features=own, details=self.details(*rest))

@@ -11,7 +11,8 @@ from emocore.components import Modality, Readings
 from emocore.cues import Absent
 from emocore.evidence import Evidence
 from emocore.pipeline.assembly import Assembly
-from emocore.training.network_modality import NetworkModality
+from emocore.runtime.cuts import pixels_of
+from emocore.training.network_modality import NetworkModality, Sample
 
 
 class _Sampler(Modality):
@@ -27,8 +28,8 @@ class _Sampler(Modality):
             for one in self._base.samples(batch)
         ]
 
-    def _packed(self, sample: Sequence[np.ndarray]) -> np.ndarray:
-        parts = zip(sample, self._base.inputs, strict=True)
+    def _packed(self, sample: Sample) -> np.ndarray:
+        parts = zip(map(pixels_of, sample), self._base.inputs, strict=True)
         return np.concatenate(
             [np.asarray(part, kind.dtype).reshape(kind.shape).ravel().view(np.uint8) for part, kind in parts]
         )

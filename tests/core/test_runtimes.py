@@ -1,6 +1,7 @@
 """The GPU code path, run on torch's CPU device, against the default path."""
 
 import pickle
+from itertools import chain
 
 import cv2
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 
 from emocore import Pipeline
 from emocore.errors import UsageError
@@ -17,6 +19,8 @@ from emocore.runtime.cutting import tensor_of
 from emocore.runtime.device import resolve_device, torch_name
 from emocore.runtime.resources import Resources
 from emocore.runtime.torch_runner import TorchRunner
+from emocore_plugins.perception.blazepose import PoseFitter
+from emocore_plugins.perception.detr import BodyDetector
 from emocore_plugins.perception.facemesh import MeshFitter
 
 DEVICES = ["torch-cpu", *["cuda"] * torch.cuda.is_available(), *["mps"] * torch.backends.mps.is_available()]
@@ -49,21 +53,63 @@ def test_cuts_on_a_device_equal_those_on_the_cpu(astronaut, no_people, device, d
     windows = st.sampled_from([None, np.s_[40:300, 90:200], np.s_[:900, -200:900]])
     shared = {"grey": st.just(data.draw(st.booleans())), "mirrored": st.booleans()}
     crops = st.builds(Crop, images, regions, st.just(32), st.booleans(), st.booleans(), windows, **shared)
-    resized = st.builds(Resized, images, st.just(32), st.just(32), st.sampled_from(["linear", "bicubic"]), **shared)
+    methods = st.sampled_from(["linear", "area", "bicubic"])
+    resized = st.builds(Resized, images, st.just(32), st.just(32), methods, **shared)
     cuts = data.draw(st.lists(crops | resized, min_size=1, max_size=4))
     assert np.abs(tensor_of(cuts, torch.device(torch_name(device))).cpu().numpy() - array_of(cuts)).mean() < 0.6
 
 
 @pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("size", [(48, 48), (224, 133), (700, 600)])
+def test_areas_are_averaged_on_a_device_as_on_the_cpu(astronaut, device, size):
+    cuts = [Resized(astronaut, *size, "area")]
+    assert np.abs(tensor_of(cuts, torch.device(torch_name(device))).cpu().numpy() - array_of(cuts)).max() <= 1
+
+
+def rows_per_call(monkeypatch, kind, method):
+    sizes, real = [], getattr(kind, method)
+    monkeypatch.setattr(kind, method, lambda self, *given: sizes.append(len(given[0])) or real(self, *given))
+    return sizes
+
+
+@pytest.mark.parametrize("device", DEVICES)
 def test_faces_are_followed_in_batches_with_the_same_answers(astronaut, write_video, tmp_path, device, monkeypatch):
     clip = write_video(tmp_path / "clip.mp4", [np.roll(astronaut, 5 * max(at - 12, 0), 1) for at in range(24)])
-    calls, fit_each = [], MeshFitter.fit_each
     theirs = [result.people[0] for result in Pipeline("face", device="cpu").stream(clip)]
-    monkeypatch.setattr(MeshFitter, "fit_each", lambda self, *given: calls.append(given[0]) or fit_each(self, *given))
+    sizes = rows_per_call(monkeypatch, MeshFitter, "fit_each")
     ours = [result.people[0] for result in Pipeline("face", device=device, batch_size=24).stream(clip)]
-    assert max(map(len, calls)) > 8
+    assert max(sizes) > 8
     assert np.allclose([one.face_box for one in ours], [one.face_box for one in theirs], atol=3)
     assert [one.scores["happy"] for one in ours] == pytest.approx([one.scores["happy"] for one in theirs], abs=0.02)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_bodies_and_poses_are_followed_in_batches_with_the_same_answers(
+    astronaut, write_video, tmp_path, device, monkeypatch
+):
+    clip = write_video(tmp_path / "clip.mp4", [np.roll(astronaut, 3 * max(at - 6, 0), 1) for at in range(16)])
+    options = {"bodies": {"latest_s": 0.2, "size": 256}}
+
+    def poses(**settings):
+        analyses = Pipeline("posture", options=options, **settings).analyse([clip])
+        return np.array([pose.points[:13, :2] for one in analyses for pose in one.batch.cues["pose"]])
+
+    theirs = poses(device="cpu", batch_size=1)
+    detected, fitted = rows_per_call(monkeypatch, BodyDetector, "detect"), rows_per_call(monkeypatch, PoseFitter, "fit")
+    ours = poses(device=device, batch_size=16)
+    assert max(detected) > 2 and max(fitted) > 3
+    assert len(ours) == 16 and np.abs(ours - theirs).mean() < 2
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_photos_of_several_shapes_are_searched_together(astronaut, no_people, tmp_path, device, monkeypatch):
+    for name, photo in enumerate([astronaut, no_people, astronaut[:400], astronaut[:, ::-1]]):
+        Image.fromarray(photo).save(tmp_path / f"{name}.png")
+    theirs = [[one.box for one in result.people] for result in Pipeline("posture", device="cpu").run(tmp_path)]
+    sizes = rows_per_call(monkeypatch, BodyDetector, "detect")
+    ours = [[one.box for one in result.people] for result in Pipeline("posture", device=device).run(tmp_path)]
+    assert sizes == [4] and list(map(len, ours)) == [1, 0, 1, 1]
+    assert np.allclose(list(chain(*ours)), list(chain(*theirs)), atol=3)
 
 
 def test_a_pruned_graph_gives_the_same_outputs(astronaut):

@@ -61,7 +61,7 @@ def test_pas_keeps_discs_of_two_sigma_around_the_landmarks(astronaut):
     kept = pas.any(-1)
     assert np.argwhere(kept).mean(0) == pytest.approx((31.5, 63.5), abs=0.6)
     assert kept.sum() == pytest.approx(np.pi * 6**2, rel=0.2)
-    assert (pas[kept] == body_crop(bright, box)[kept]).all()
+    assert (pas[kept] == body_crop(bright, box).pixels()[kept]).all()
 
 
 def test_pas_uses_only_landmarks_that_were_seen(astronaut):

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from emocore.geometry import Region, grown, pixel_slices
-from emocore.plugin import Absent, Batch, NetworkInput, NetworkModality, Options, Pose, Resources, Row, Sample
+from emocore.plugin import Absent, Batch, Cut, NetworkInput, NetworkModality, Options, Pose, Resources, Row, Sample
 from emocore_plugins.face.framing import face_crop, framed
 from emocore_plugins.face.head import Head
 from emocore_plugins.posture.emersk import MEASURED
@@ -65,12 +65,13 @@ class McaerModality(NetworkModality):
         return {"streams": {name: round(weight, 3) for name, weight in zip(STREAMS, outputs[0].tolist(), strict=True)}}
 
     def _sample(self, row: Row, pose: Pose | Absent, keypoints: np.ndarray | None, small: np.ndarray) -> Sample:
-        face, crop, measured = row.figure.face, np.zeros((_FACE_SIDE, _FACE_SIDE, 3), np.uint8), np.zeros(MEASURED)
+        face, measured = row.figure.face, np.zeros(MEASURED)
+        crop: np.ndarray | Cut = np.zeros((_FACE_SIDE, _FACE_SIDE, 3), np.uint8)
         if face:
             region = (
                 Region.around(face.box, 1 + _HAIR) if face.mesh is None else framed(Head.of(face.mesh), self._framing)
             )
-            crop = face_crop(row.frame.image, region, _FACE_SIDE).pixels()
+            crop = face_crop(row.frame.image, region, _FACE_SIDE)
         if keypoints is not None:
             measured = inputs_of(skeletons_of(keypoints[None]), self._ranges)[0, :MEASURED]
         present = np.array([face is not None, True, row.figure.has_body], np.uint8)

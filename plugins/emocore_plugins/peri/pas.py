@@ -9,7 +9,7 @@ import numpy as np
 
 from emocore.cues import VISIBLE
 from emocore.geometry import pixel_slices
-from emocore.plugin import Absent, Face, Pose
+from emocore.plugin import Absent, Face, Pose, Resized
 
 SIDE = 128
 SIGMA = 3.0
@@ -27,12 +27,10 @@ def landmarks(pose: Pose | Absent | None, face: Face | Absent | None) -> np.ndar
     return np.concatenate(found)
 
 
-def body_crop(image: np.ndarray, box: np.ndarray, side: int = SIDE) -> np.ndarray:
+def body_crop(image: np.ndarray, box: np.ndarray, side: int = SIDE) -> Resized:
     """The box, squeezed into a square."""
     crop = image[pixel_slices(box, image.shape[1], image.shape[0])]
-    return cv2.resize(
-        crop, (side, side), interpolation=cv2.INTER_AREA if min(crop.shape[:2]) > side else cv2.INTER_LINEAR
-    )
+    return Resized(crop, side, side, "area" if min(crop.shape[:2]) > side else "linear")
 
 
 def nearness(image: np.ndarray, box: np.ndarray, points: np.ndarray) -> np.ndarray:
@@ -57,4 +55,4 @@ def reach(sigma: float) -> float:
 
 def pas_image(image: np.ndarray, box: np.ndarray, points: np.ndarray, sigma: float = SIGMA) -> np.ndarray:
     """(SIDE, SIDE, 3) uint8. With no points it is black."""
-    return body_crop(image, box) * (nearness(image, box, points) <= reach(sigma))[..., None]
+    return body_crop(image, box).pixels() * (nearness(image, box, points) <= reach(sigma))[..., None]

@@ -38,7 +38,7 @@ class EmerskPosture(NetworkModality):
 
 
 def _faceless(row: Row) -> np.ndarray:
-    crop = body_crop(row.frame.image, row.figure.box)
+    crop = body_crop(row.frame.image, row.figure.box).pixels()
     if row.figure.face is None:
         return crop
     rows, columns = pixel_slices(row.figure.box, row.frame.width, row.frame.height)

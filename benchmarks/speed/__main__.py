@@ -22,7 +22,7 @@ class Work:
     title: str
     source: Path
     modalities: str | None
-    peer: str | None = None
+    peers: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -33,21 +33,23 @@ def command_seconds(*arguments: str) -> float:
     return median(cost_of(*arguments)[0] for _ in range(_REPEATS))
 
 
-def row_of(work: Work, device: str, peer_python: str | None) -> list[str]:
+def row_of(work: Work, device: str, pythons: dict[str, str | None]) -> list[str]:
     def own(**settings: object) -> dict[str, Any]:
         given = json.dumps({"modalities": work.modalities, "device": device, **settings})
         return figures_of(sys.executable, "-m", "benchmarks.speed.stages", work.source, given)
 
-    ours, theirs = [], []
+    ours, theirs = [], {peer: [] for peer in work.peers if pythons[peer]}
     for _ in range(_REPEATS):  # in turn, so that a slow spell of the machine meets both
         ours.append(own())
-        if peer_python:
-            theirs.append(figures_of(peer_python, Path(__file__).with_name("peers.py"), work.peer, work.source)["rate"])
+        for peer, runs in theirs.items():
+            runs.append(figures_of(pythons[peer], Path(__file__).with_name("peers.py"), peer, work.source)["rate"])
     rate, alone = median(one["rate"] for one in ours), own(threads=1)
-    comparison = [f"{work.peer}: {median(theirs):.1f}", f"{rate / median(theirs):.1f}×"] if theirs else ["", ""]
+    comparison = ", ".join(
+        f"**{rate / median(runs):.1f}×** {peer} ({median(runs):.1f})" for peer, runs in theirs.items()
+    )
     stages = ", ".join(f"{name} {ms:.1f}" for name, ms in list(alone["stages_ms"].items())[:4])
     costs = [f"{max(one['peak_mb'] for one in ours):.0f}", f"{alone['outside_networks']:.0%}", stages]
-    return [work.name, f"{rate:.1f}", *comparison, *costs]
+    return [work.name, f"{rate:.1f}", comparison, *costs]
 
 
 def interface_row(work: Work, device: str) -> list[str]:
@@ -58,25 +60,26 @@ def interface_row(work: Work, device: str) -> list[str]:
 @click.command()
 @data_argument
 @click.option("--fer", type=_PYTHON, help="The Python of an environment that has fer.")
+@click.option("--deepface", type=_PYTHON, help="The Python of an environment that has deepface.")
 @click.option("--holistic", type=_PYTHON, help="The Python of an environment that has mediapipe 0.10.14.")
 @click.option("--device", default="cpu", show_default=True)
-def main(data: Path, fer: str | None, holistic: str | None, device: str) -> None:
+def main(data: Path, fer: str | None, deepface: str | None, holistic: str | None, device: str) -> None:
     """DATA holds videos/ and wider/. Run it on an idle machine, with the models already fetched."""
-    videos, pythons = data / "videos", {"fer": fer, "fer-mtcnn": fer, "holistic": holistic, None: None}
+    videos, pythons = data / "videos", {"fer": fer, "fer-mtcnn": fer, "deepface": deepface, "holistic": holistic}
     with TemporaryDirectory() as folder:
         signer = looped(videos / "people" / "intel_signer.mp4", Path(folder, "signer.mp4"), 480)
         face = looped(videos / "emotion" / "pexels_crying_to_smiling.mp4", Path(folder, "face.mp4"), 1000)
         works = [
-            Work("One face, 640×360", face, "face", "fer"),
-            Work("WIDER photos", data / "wider" / "images", "face", "fer-mtcnn"),
-            Work("Upper body, 640×480", signer, "face,posture", "holistic"),
-            Work("Upper body, 640×480", signer, None, "holistic"),
+            Work("One face, 640×360", face, "face", ("fer", "deepface")),
+            Work("WIDER photos", data / "wider" / "images", "face", ("fer-mtcnn", "deepface")),
+            Work("Upper body, 640×480", signer, "face,posture", ("holistic",)),
+            Work("Upper body, 640×480", signer, None, ("holistic",)),
             Work("Five walkers, 640×480", videos / "tracking" / "TUD-Campus.mp4", None),
         ]
-        rows = [row_of(work, device, pythons[work.peer]) for work in works]
+        rows = [row_of(work, device, pythons) for work in works]
         through = [interface_row(work, device) for work in (works[0], works[3])]
     print_table(
-        ["Work", "Frames/s", "Peer", "Ratio", "Peak MB", "Outside networks", "Largest stages, ms a frame"], rows
+        ["Work", "Frames/s", "Against (frames/s)", "Peak MB", "Outside networks", "Largest stages, ms a frame"], rows
     )
     print_table(["Frames/s", "Command line", "Python", "Server"], through)
     commands = [("--help",), ("run", "--modalities", "face", "--device", device), ("run", "--device", device)]

@@ -1,6 +1,7 @@
 """Times one peer, in the peer's own environment: `python peers.py PEER VIDEO_OR_FOLDER`. Prints JSON."""
 
 import json
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -25,6 +26,11 @@ def load(peer: str) -> Callable[[np.ndarray], object]:
 
         graph = Holistic()
         return lambda bgr: graph.process(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB))
+    if peer == "deepface":
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        from deepface import DeepFace
+
+        return lambda bgr: DeepFace.analyze(bgr, ["emotion"], enforce_detection=False, silent=True)
     from fer.fer import FER
 
     return FER(mtcnn=peer == "fer-mtcnn").detect_emotions

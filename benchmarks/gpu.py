@@ -9,6 +9,7 @@ import click
 from benchmarks.command import data_argument, print_table
 from benchmarks.speed.material import looped
 from emocore import Pipeline
+from emocore.runtime.torch_runner import TorchRunner
 
 _LEAST_AGREEMENT = 0.99
 
@@ -28,6 +29,8 @@ def labels_and_rate(video: Path, device: str) -> tuple[list[list[str | None]], f
 @click.option("--least-rate", default=600.0, show_default=True, help="Frames a second; the default is for an H100.")
 def main(data: Path, device: str, frames: int, least_rate: float) -> None:
     """DATA holds videos/. It fails if the rate or the agreement falls short on either video."""
+    if device == "torch-cpu":
+        TorchRunner.half_precision_on = "cpu"
     rows, passed = [], True
     for source in ("people/intel_signer.mp4", "emotion/pexels_crying_to_smiling.mp4"):
         with TemporaryDirectory() as folder:

@@ -13,6 +13,8 @@ from emocore.runtime.device import torch_name
 class TorchRunner:
     """Runs in half precision on CUDA, and halves its batch for good whenever memory runs out."""
 
+    half_precision_on = "cuda"  # checks set "cpu", to see the rounding without a GPU
+
     def __init__(self, module: torch.nn.Module, device: str) -> None:
         self._device = torch.device(torch_name(device))
         self._module = module.eval().to(self._device)
@@ -33,6 +35,7 @@ class TorchRunner:
 
     def _run(self, inputs: Sequence[Rows]) -> list[np.ndarray]:
         tensors = [tensor_of(rows, self._device) for rows in inputs]  # coordinates need full precision
-        with torch.inference_mode(), torch.autocast("cuda", torch.float16, enabled=self._device.type == "cuda"):
+        is_half = self._device.type == self.half_precision_on
+        with torch.inference_mode(), torch.autocast(self.half_precision_on, torch.float16, enabled=is_half):
             outputs = self._module(*tensors)
             return [output.float().cpu().numpy() for output in outputs]

@@ -34,8 +34,9 @@ def test_a_translated_graph_equals_litert(astronaut, name, side):
         np.testing.assert_allclose(ours, theirs, atol=1e-3 * max(np.abs(theirs).max(), 1))
 
 
-@pytest.mark.parametrize("device", DEVICES)
-def test_every_device_gives_the_same_person(astronaut, default_pipeline, device):
+@pytest.mark.parametrize(("device", "half_on"), [*((device, "cuda") for device in DEVICES), ("torch-cpu", "cpu")])
+def test_every_device_gives_the_same_person(astronaut, default_pipeline, device, half_on, monkeypatch):
+    monkeypatch.setattr(TorchRunner, "half_precision_on", half_on)
     with Pipeline(device=device) as pipeline:
         (ours,), (theirs,) = pipeline(astronaut).people, default_pipeline(astronaut).people
     assert ours.emotion == theirs.emotion

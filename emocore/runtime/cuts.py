@@ -60,7 +60,7 @@ class Crop(Cut):
 
 @dataclass(frozen=True)
 class Resized(Cut):
-    """The whole picture at another size and shape."""
+    """The whole picture at another size and shape. Devices differ on "area" if one side grows and the other shrinks."""
 
     width: int
     height: int
@@ -90,5 +90,12 @@ def rows_of(rows: Sequence[np.ndarray | Cut]) -> Rows:
 def array_of(rows: Rows) -> np.ndarray:
     if isinstance(rows, np.ndarray):
         return rows
-    pixels = {key: row.pixels() for key, row in {id(row): row for row in rows}.items()}  # rows may share a cut
-    return np.stack([pixels[id(row)] for row in rows])
+    distinct, places = without_repeats(rows)
+    return np.stack([cut.pixels() for cut in distinct])[places]
+
+
+def without_repeats(cuts: Sequence[Cut]) -> tuple[list[Cut], list[int]]:
+    """Rows may share a cut. Each cut once, and each row's place among those."""
+    distinct = {id(cut): cut for cut in cuts}
+    places = {key: place for place, key in enumerate(distinct)}
+    return list(distinct.values()), [places[id(cut)] for cut in cuts]

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from emocore.runtime.cuts import Crop, Cut, Resized, Rows
+from emocore.runtime.cuts import Crop, Cut, Resized, Rows, without_repeats
 
 _LUMA = (0.299, 0.587, 0.114)
 _sent: dict[tuple[int, torch.device], Tensor] = {}  # by the id of a living, read-only array
@@ -20,16 +20,17 @@ def tensor_of(rows: Rows, device: torch.device) -> Tensor:
     """One input of a network, as floats."""
     if isinstance(rows, np.ndarray):
         return torch.tensor(np.ascontiguousarray(rows), device=device).float()
+    distinct, places = without_repeats(rows)
     cut: dict[int, Tensor] = {}
     alike: dict[tuple[int, int], dict[int, Crop]] = defaultdict(dict)
-    for at, row in enumerate(rows):
+    for at, row in enumerate(distinct):
         if isinstance(row, Crop):
             alike[row.side, row.region.samples(row.side) if row.antialias else 1][at] = row
         elif isinstance(row, Resized):
             cut[at] = _resized(row, device)
     for (side, samples), crops in alike.items():
         cut.update(zip(crops, _cropped(list(crops.values()), side, samples, device), strict=True))
-    return _finished(torch.stack([cut[at] for at in range(len(rows))]), rows)
+    return _finished(torch.stack([cut[at] for at in places]), rows)
 
 
 def _finished(pictures: Tensor, cuts: Sequence[Cut]) -> Tensor:

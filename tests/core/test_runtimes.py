@@ -57,6 +57,8 @@ def test_cuts_on_a_device_equal_those_on_the_cpu(astronaut, no_people, device, d
     methods = st.sampled_from(["linear", "area", "bicubic"])
     resized = st.builds(Resized, images, st.just(32), st.just(32), methods, **shared)
     cuts = data.draw(st.lists(crops | resized, min_size=1, max_size=4))
+    cuts += cuts[::2]  # rows may share one
+    assert np.array_equal(array_of(cuts), [cut.pixels() for cut in cuts])
     assert np.abs(tensor_of(cuts, torch.device(torch_name(device))).cpu().numpy() - array_of(cuts)).mean() < 0.6
 
 
@@ -98,7 +100,7 @@ def test_bodies_and_poses_are_followed_in_batches_with_the_same_answers(
     theirs = poses(device="cpu", batch_size=1)
     detected, fitted = rows_per_call(monkeypatch, BodyDetector, "detect"), rows_per_call(monkeypatch, PoseFitter, "fit")
     ours = poses(device=device, batch_size=16)
-    assert max(detected) > 2 and max(fitted) > 3
+    assert max(detected) > 2 and max(fitted) > 2  # one at a time, without guessing
     assert len(ours) == 16 and np.abs(ours - theirs).mean() < 2
 
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from emocore.geometry import grown, halved, pixel_slices
 from emocore.plugin import Figure
+from emocore_plugins.context.siglip import SIDE
 
 _CROP_MARGIN = 0.1  # shows what a person holds or sits on
 _HEAD_MARGIN = 0.3
 _GRID = 64
-_LEAST_SIDE = 672  # three times what the network sees
 
 
 def person_crop(image: np.ndarray, box: np.ndarray) -> np.ndarray:
@@ -29,7 +29,7 @@ def share_uncovered(boxes: np.ndarray, width: int, height: int) -> float:
 
 def background(image: np.ndarray, boxes: np.ndarray) -> np.ndarray:
     """`without`, of a smaller copy where the picture is large."""
-    small = halved(image, _LEAST_SIDE, _LEAST_SIDE)
+    small = halved(image, 3 * SIDE, 3 * SIDE)
     return without(small, boxes / round(len(image) / len(small)))
 
 

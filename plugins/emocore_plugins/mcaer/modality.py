@@ -7,7 +7,19 @@ import numpy as np
 from pydantic import Field
 
 from emocore.geometry import Region, grown, pixel_slices
-from emocore.plugin import Absent, Batch, Cut, NetworkInput, NetworkModality, Options, Pose, Resources, Row, Sample
+from emocore.plugin import (
+    Absent,
+    Batch,
+    Cut,
+    NetworkInput,
+    NetworkModality,
+    Options,
+    Pose,
+    Resized,
+    Resources,
+    Row,
+    Sample,
+)
 from emocore_plugins.face.framing import face_crop, framed
 from emocore_plugins.face.head import Head
 from emocore_plugins.posture.emersk import MEASURED
@@ -19,6 +31,7 @@ STREAMS = ("face", "context", "body")
 _FACE_SIDE, _BODY_SIDE = 96, 256
 _CONTEXT_SHAPE = (133, 237)
 _HAIR = 0.15
+_NO_FACE = Resized(np.zeros((1, 1, 3), np.uint8), _FACE_SIDE, _FACE_SIDE)  # an array would keep the others on the CPU
 
 
 class McaerOptions(Options):
@@ -66,7 +79,7 @@ class McaerModality(NetworkModality):
 
     def _sample(self, row: Row, pose: Pose | Absent, keypoints: np.ndarray | None, small: np.ndarray) -> Sample:
         face, measured = row.figure.face, np.zeros(MEASURED)
-        crop: np.ndarray | Cut = np.zeros((_FACE_SIDE, _FACE_SIDE, 3), np.uint8)
+        crop: Cut = _NO_FACE
         if face:
             region = (
                 Region.around(face.box, 1 + _HAIR) if face.mesh is None else framed(Head.of(face.mesh), self._framing)

@@ -72,8 +72,10 @@ class Bodies(Provider):
         )
 
         def detect(now: int, size: float) -> np.ndarray:
-            later = ((at, View.of(frames[at].image, size)) for at in self._likely_key_frames(frames, now, memory))
-            return ahead.answers([(now, View.of(frames[now].image, size))], lambda _: later)[0]
+            def job(at: int) -> tuple[int, View]:
+                return at, View.of(frames[at].image, size)
+
+            return ahead.answers([job(now)], lambda _: map(job, self._likely_key_frames(frames, now, memory)))[0]
 
         shots = enumerate(batch.cues["shot"])
         return {"bodies": [self._bodies(frames[at], shot, memory, partial(detect, at)) for at, shot in shots]}
@@ -81,7 +83,7 @@ class Bodies(Provider):
     def _likely_key_frames(self, frames: Sequence[Frame], now: int, memory: _Memory) -> Iterator[int]:
         """Those after this one: every photo, or frames at the pace of the last two key frames."""
         key_s = frames[now].time_s or 0.0
-        gap_s = min(key_s - memory.key_s, self.options.latest_s)
+        gap_s = min(max(key_s - memory.key_s, self.options.soonest_s), self.options.latest_s)
         for at in range(now + 1, len(frames)):
             time_s = frames[at].time_s
             if _is_searched(frames[at]) and (time_s is None or time_s - key_s + 2 * _ROUNDING_S >= gap_s):

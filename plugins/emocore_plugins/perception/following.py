@@ -15,11 +15,13 @@ _MOST_DRIFT = 0.04  # of the region's side
 _MOST_TURN = 0.08  # radians
 
 
-def held(earlier: Region | None, wanted: Region) -> Region:
-    if earlier is None or abs(wanted.angle - earlier.angle) > _MOST_TURN:
-        return wanted
+def has_drifted(earlier: Region, wanted: Region) -> bool:
     drift = math.hypot(wanted.x - earlier.x, wanted.y - earlier.y, wanted.size - earlier.size)
-    return earlier if drift <= _MOST_DRIFT * earlier.size else wanted
+    return drift > _MOST_DRIFT * earlier.size or abs(wanted.angle - earlier.angle) > _MOST_TURN
+
+
+def held(earlier: Region | None, wanted: Region) -> Region:
+    return wanted if earlier is None or has_drifted(earlier, wanted) else earlier
 
 
 class Lookahead(Generic[Job, Answer]):

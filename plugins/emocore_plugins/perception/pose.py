@@ -13,7 +13,7 @@ from emocore.cues import VISIBLE
 from emocore.geometry import Region, grown
 from emocore.plugin import Absent, Batch, Held, Options, Pose, Provider, Resources, Row, TrackMemory
 from emocore_plugins.perception.blazepose import MARGIN, Fit, PoseFitter
-from emocore_plugins.perception.following import Lookahead, held
+from emocore_plugins.perception.following import Lookahead, has_drifted
 
 _NOSE, _SHOULDERS = 0, [11, 12]
 _WHOLE_BODY_FACES = 6  # a box of fewer face heights cannot hold a standing person
@@ -35,10 +35,16 @@ class _Aim:
 
     region: Region
     box: np.ndarray
+    steadiness: int = 0  # how many more measurements it is expected to serve; it changes no answer
 
     def region_for(self, row: Row) -> Region:
         left, top, right, bottom = (row.figure.box - self.box).tolist()
         return replace(self.region, x=self.region.x + (left + right) / 2, y=self.region.y + (top + bottom) / 2)
+
+    def after(self, fit: Fit, row: Row) -> "_Aim":
+        if has_drifted(self.region_for(row), fit.next_region):
+            return _Aim(fit.next_region, row.figure.box, self.steadiness // 2)
+        return replace(self, steadiness=min(self.steadiness + 2, _POSES_AHEAD))
 
 
 @dataclass
@@ -66,39 +72,21 @@ class Poses(Provider):
     def provide(self, batch: Batch, memory: _Memory) -> dict[str, list[Pose | Absent]]:
         return {"pose": memory.held.values(batch.rows, lambda due: self._poses([batch.rows[at] for at in due], memory))}
 
-    def _poses(self, rows: Sequence[Row], memory: _Memory) -> list[Pose | Absent]:
-        refusals = [self._refusal(row) for row in rows]
-        wanted = [index for index, refusal in enumerate(refusals) if not refusal]
+    def _poses(self, due: Sequence[Row], memory: _Memory) -> list[Pose | Absent]:
+        refusals = [self._refusal(row) for row in due]
+        measured = iter(self._measured([row for row, why in zip(due, refusals, strict=True) if not why], memory))
+        return [Absent(why) if why else next(measured) for why in refusals]
+
+    def _measured(self, rows: Sequence[Row], memory: _Memory) -> list[Pose | Absent]:
         ahead = Lookahead(partial(self._fits, rows), self.resources.is_batched)
         fits: dict[int, Fit] = {}
         # In video each measurement aims the next, so frames take turns. Photos all go at once.
-        for _, turn in groupby(wanted, lambda at: rows[at].frame.time_s is None or id(rows[at].frame)):
+        turns = [0 if row.frame.time_s is None else row.frame_position for row in rows]
+        for _, turn in groupby(range(len(rows)), turns.__getitem__):
             indices = list(turn)
-            fits |= self._followed(rows, indices, wanted, memory, ahead)
+            fits |= _followed(rows, indices, memory, ahead)
             fits |= self._found(rows, [index for index in indices if index not in fits], memory)
-        return [fits[at].pose if at in fits else Absent(why or "no pose found") for at, why in enumerate(refusals)]
-
-    def _followed(
-        self,
-        rows: Sequence[Row],
-        indices: list[int],
-        wanted: list[int],
-        memory: _Memory,
-        ahead: Lookahead[_Job, Fit | None],
-    ) -> dict[int, Fit]:
-        aims = {at: aim for at in indices if (aim := memory.aims.get(rows[at].figure.id, rows[at].frame.time_s))}
-
-        def likely_after(job: _Job) -> list[_Job]:
-            later = (at for at in wanted if at > job[0] and rows[at].figure.id == rows[job[0]].figure.id)
-            return [(at, aims[job[0]].region_for(rows[at])) for at in islice(later, _POSES_AHEAD)]
-
-        jobs, fits = [(at, aim.region_for(rows[at])) for at, aim in aims.items()], {}
-        for (at, region), fit in zip(jobs, ahead.answers(jobs, likely_after), strict=True):
-            if fit:
-                fits[at] = fit
-                stays = held(region, fit.next_region) is region
-                memory.aim(rows[at], aims[at] if stays else _Aim(fit.next_region, rows[at].figure.box))
-        return fits
+        return [fits[index].pose if index in fits else Absent("no pose found") for index in range(len(rows))]
 
     def _found(self, rows: Sequence[Row], indices: list[int], memory: _Memory) -> dict[int, Fit]:
         def fitted(regions: dict[int, Region]) -> dict[int, Fit]:
@@ -127,6 +115,23 @@ class Poses(Provider):
             fit if fit.presence >= self.options.threshold and _belongs_to(fit.pose, row) else None
             for row, fit in zip(people, self._fitter.fit(people, [region for _, region in jobs]), strict=True)
         ]
+
+
+def _followed(
+    rows: Sequence[Row], indices: list[int], memory: _Memory, ahead: Lookahead[_Job, Fit | None]
+) -> dict[int, Fit]:
+    aims = {at: aim for at in indices if (aim := memory.aims.get(rows[at].figure.id, rows[at].frame.time_s))}
+
+    def likely_after(job: _Job) -> list[_Job]:
+        now, _ = job
+        later = (at for at in range(now + 1, len(rows)) if rows[at].figure.id == rows[now].figure.id)
+        return [(at, aims[now].region_for(rows[at])) for at in islice(later, aims[now].steadiness)]
+
+    jobs = [(at, aim.region_for(rows[at])) for at, aim in aims.items()]
+    fits = {at: fit for at, fit in zip(aims, ahead.answers(jobs, likely_after), strict=True) if fit}
+    for at, fit in fits.items():
+        memory.aim(rows[at], aims[at].after(fit, rows[at]))
+    return fits
 
 
 def _first_guesses(row: Row) -> list[Region]:

@@ -11,8 +11,8 @@ from emocore.components import Modality, Readings
 from emocore.cues import Absent
 from emocore.evidence import Evidence
 from emocore.pipeline.assembly import Assembly
-from emocore.runtime.cuts import pixels_of
-from emocore.training.network_modality import NetworkModality, Sample
+from emocore.runtime.cuts import array_of, rows_of
+from emocore.training.network_modality import NetworkModality
 
 
 class _Sampler(Modality):
@@ -23,13 +23,13 @@ class _Sampler(Modality):
         self._base = base
 
     def predict(self, batch: Batch) -> list[Evidence | Absent]:
-        return [
-            one if isinstance(one, Absent) else Evidence(features=self._packed(one))
-            for one in self._base.samples(batch)
-        ]
+        samples = self._base.samples(batch)
+        columns = zip(*(one for one in samples if not isinstance(one, Absent)), strict=True)
+        arrays = zip(*(array_of(rows_of(column)) for column in columns), strict=True)
+        return [one if isinstance(one, Absent) else Evidence(features=self._packed(next(arrays))) for one in samples]
 
-    def _packed(self, sample: Sample) -> np.ndarray:
-        parts = zip(map(pixels_of, sample), self._base.inputs, strict=True)
+    def _packed(self, arrays: Sequence[np.ndarray]) -> np.ndarray:
+        parts = zip(arrays, self._base.inputs, strict=True)
         return np.concatenate(
             [np.asarray(part, kind.dtype).reshape(kind.shape).ravel().view(np.uint8) for part, kind in parts]
         )

@@ -1,9 +1,7 @@
 """The `peri` modality."""
 
-import numpy as np
-
 from emocore.plugin import Absent, Batch, NetworkInput, NetworkModality, Sample
-from emocore_plugins.peri.pas import SIDE, body_crop, landmarks, nearness
+from emocore_plugins.peri.pas import SIDE, body_crop, landmarks, nearness, square
 
 CONTEXT_SIDE = 224
 
@@ -15,18 +13,13 @@ class PeriModality(NetworkModality):
     inputs = (NetworkInput((CONTEXT_SIDE, CONTEXT_SIDE, 3)), NetworkInput((SIDE, SIDE, 3)), NetworkInput((SIDE, SIDE)))
 
     def samples(self, batch: Batch) -> list[Sample | Absent]:
+        wholes = [square(frame.image, CONTEXT_SIDE) for frame in batch.frames]
         samples: list[Sample | Absent] = []
-        for frame, rows in zip(batch.frames, batch.rows_by_frame(), strict=True):
-            whole = body_crop(frame.image, np.array([0, 0, frame.width, frame.height]), CONTEXT_SIDE) if rows else None
-            for row in rows:
-                figure, points = (
-                    batch.rows[row].figure,
-                    landmarks(batch.cues["pose"][row], batch.cues["face_mesh"][row]),
-                )
-                if whole is None or frame.is_face_crop or not figure.has_body:
-                    samples.append(Absent("no body found"))
-                else:
-                    samples.append(
-                        (whole, body_crop(frame.image, figure.box), nearness(frame.image, figure.box, points))
-                    )
+        for row, pose, face in zip(batch.rows, batch.cues["pose"], batch.cues["face_mesh"], strict=True):
+            image, box = row.frame.image, row.figure.box
+            if row.frame.is_face_crop or not row.figure.has_body:
+                samples.append(Absent("no body found"))
+            else:
+                near = nearness(image, box, landmarks(pose, face))
+                samples.append((wholes[row.frame_position], body_crop(image, box), near))
         return samples

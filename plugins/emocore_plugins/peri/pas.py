@@ -27,10 +27,13 @@ def landmarks(pose: Pose | Absent | None, face: Face | Absent | None) -> np.ndar
     return np.concatenate(found)
 
 
-def body_crop(image: np.ndarray, box: np.ndarray, side: int = SIDE) -> Resized:
+def square(picture: np.ndarray, side: int) -> Resized:
+    return Resized(picture, side, side, "area" if min(picture.shape[:2]) > side else "linear")
+
+
+def body_crop(image: np.ndarray, box: np.ndarray) -> Resized:
     """The box, squeezed into a square."""
-    crop = image[pixel_slices(box, image.shape[1], image.shape[0])]
-    return Resized(crop, side, side, "area" if min(crop.shape[:2]) > side else "linear")
+    return square(image[pixel_slices(box, image.shape[1], image.shape[0])], SIDE)
 
 
 def nearness(image: np.ndarray, box: np.ndarray, points: np.ndarray) -> np.ndarray:

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.command import cache_option, data_argument, print_table, workshop_of
-from benchmarks.emotic import Predictions, blanked, cells, figure, pooled_by_fold
+from benchmarks.emotic import FIGURES, Predictions, blanked, cells, figure, pooled_by_fold
 from emocore import Pipeline
-from emocore.labels import DIMENSIONS, EMOTIONS
+from emocore.labels import EMOTIONS
 from emocore.plugin import Evidence, Readings, Resources, Verdict
 from emocore.training.emotic import EmoticLabels
 from emocore_plugins.context.recipe.photos import CachedEmbeddings, frames_of, read_people
@@ -20,13 +20,11 @@ from emocore_plugins.fusion.recipe.readings import MODALITIES, held_out_readings
 from emocore_plugins.learned_fusion.fusions import Adaptive, Concat, LearnedOptions
 from emocore_plugins.learned_fusion.recipe.lesson import lesson_of
 
-_FIGURES = ["mAP", *(f"{name.capitalize()} error" for name in DIMENSIONS)]
-
 
 def compare(
     fused: Mapping[str, Sequence[Verdict]], readings: Sequence[Readings], people: pd.DataFrame, usual: EmoticLabels
 ) -> None:
-    truth, everyone = EmoticLabels.of(people), range(len(_FIGURES))
+    truth, everyone = EmoticLabels.of(people), range(len(FIGURES))
     guesses = {name: Predictions.filled(verdicts, usual) for name, verdicts in fused.items()}
     singles = [Predictions.filled([one[name] for one in readings], usual) for name in MODALITIES]
 
@@ -48,7 +46,7 @@ def compare(
         ["`adaptive` less the best single", *lead(singles)],
         ["`adaptive` less `concat`", *lead([guesses["concat"]])],
     ]
-    print_table(["", *_FIGURES], rows)
+    print_table(["", *FIGURES], rows)
 
 
 def validation(data: Path, cache: Path) -> None:

@@ -32,3 +32,10 @@ class Muon(torch.optim.Optimizer):
                 direction = kernel.grad.add(velocity, alpha=group["momentum"]).reshape(len(kernel), -1)
                 kernel.mul_(len(kernel) ** 0.5 / kernel.norm())
                 kernel.sub_(_orthogonalised(direction).view(kernel.shape), alpha=group["lr"])
+
+
+def muon_and_adamw(weights: list[torch.nn.Parameter], rate: float) -> list[torch.optim.Optimizer]:
+    """Muon for the kernels over several channels, and AdamW at `rate` for the rest."""
+    kernels = [weight for weight in weights if weight.ndim == 4 and weight.shape[1] > 1]
+    others = [weight for weight in weights if weight.ndim != 4 or weight.shape[1] == 1]
+    return [Muon(kernels, lr=5 * rate), torch.optim.AdamW(others, rate, weight_decay=0.02)]

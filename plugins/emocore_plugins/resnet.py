@@ -5,6 +5,7 @@ from pathlib import Path
 import timm
 import torch
 from safetensors.torch import load_file
+from timm.data.constants import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 from torch import Tensor, nn
 
 WIDTHS = (64, 128, 256, 512)  # after each stage, at strides 4, 8, 16 and 32
@@ -20,5 +21,5 @@ def resnet_stages(weights: Path) -> nn.Sequential:
 
 def normalised(pictures: Tensor) -> Tensor:
     """(N, 3, H, W) from RGB pictures (N, H, W, 3) that run from 0 to 255."""
-    mean, spread = (torch.tensor(one, device=pictures.device) for one in ((0.485, 0.456, 0.406), (0.229, 0.224, 0.225)))
+    mean, spread = (torch.tensor(one, device=pictures.device) for one in (IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD))
     return ((pictures / 255 - mean) / spread).permute(0, 3, 1, 2)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import torch
+from timm.data.constants import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 from transformers import DetrForObjectDetection
 
 from emocore_plugins.perception.pretrained import pretrained
@@ -19,8 +20,8 @@ class PersonDetector(torch.nn.Module):
     def __init__(self, weights: Path) -> None:
         super().__init__()
         self.detr = pretrained(DetrForObjectDetection, weights)
-        self.register_buffer("mean", 255 * torch.tensor([0.485, 0.456, 0.406]))
-        self.register_buffer("spread", 255 * torch.tensor([0.229, 0.224, 0.225]))
+        self.register_buffer("mean", 255 * torch.tensor(IMAGENET_DEFAULT_MEAN))
+        self.register_buffer("spread", 255 * torch.tensor(IMAGENET_DEFAULT_STD))
 
     def forward(self, images: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         found = self.detr(pixel_values=((images - self.mean) / self.spread).permute(0, 3, 1, 2))

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from emocore.training.architecture import Architecture, Design
-from emocore.training.muon import Muon
+from emocore.training.muon import muon_and_adamw
 from emocore.training.space import LabelSpace
 from emocore_plugins.face import augment
 from emocore_plugins.face.network import convolution, standardised
@@ -91,6 +91,4 @@ class EmerskFace(Architecture):
         return super().class_loss(outputs, targets * (1 - _SMOOTHING) + _SMOOTHING / len(space.classes), space)
 
     def optimisers(self, weights: list[nn.Parameter]) -> list[torch.optim.Optimizer]:
-        kernels = [weight for weight in weights if weight.ndim == 4 and weight.shape[1] > 1]
-        others = [weight for weight in weights if weight.ndim != 4 or weight.shape[1] == 1]
-        return [Muon(kernels, lr=5 * self.design.rate), torch.optim.AdamW(others, self.design.rate, weight_decay=0.02)]
+        return muon_and_adamw(weights, self.design.rate)

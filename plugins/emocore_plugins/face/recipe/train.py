@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from emocore.training.cache import Cache, fingerprint
 from emocore.training.loop import fit
-from emocore.training.muon import Muon
+from emocore.training.muon import muon_and_adamw
 from emocore.training.provenance import code_digest
 from emocore_plugins.face import augment
 from emocore_plugins.face.network import UNREADABLE, FaceNet
@@ -62,9 +62,7 @@ def train(data: Path, cache: Cache, epochs: int, device: str = "cpu") -> FaceNet
         guesses = torch.cat([network(chunk)[0][:, :UNREADABLE].argmax(1) for chunk in held_out.split(64)])
         return f"{np.mean(guesses.cpu().numpy() == validation.votes[clear].argmax(1)):.1%} of clear validation faces"
 
-    kernels = [weight for weight in network.parameters() if weight.ndim == 4 and weight.shape[1] > 1]
-    others = [weight for weight in network.parameters() if weight.ndim != 4 or weight.shape[1] == 1]
-    optimisers = [Muon(kernels, lr=0.02), torch.optim.AdamW(others, lr=4e-3, weight_decay=0.02)]
+    optimisers = muon_and_adamw(list(network.parameters()), 4e-3)
     content = hashlib.sha256(b"".join(one.cpu().numpy().tobytes() for one in (faces, shares, textures))).hexdigest()
     checkpoint = cache.path(fingerprint(content, epochs, code_digest(network), code_digest(training)))
     fit(network, optimisers, batch_loss, rows=len(faces), epochs=epochs, batch_size=BATCH_SIZE,

@@ -162,7 +162,7 @@ models:
 
   adaptive:
     summary: Five small networks that weigh face, posture, context and body for each person, after MCAER-Net
-    source: {bundled: emocore_plugins.learned_fusion/weights}
+    source: {bundled: emocore_plugins.fusion/weights}
     files:
       adaptive.safetensors: 3518324fbdb018cba9a56b64da71d5e77730ccbd0e7f1328b394debe94a9006b
     licence: non-commercial research and education, as EMOTIC is
@@ -175,7 +175,7 @@ models:
 
   concat:
     summary: Five small networks on the concatenated face, posture, context and body, after EMERSK
-    source: {bundled: emocore_plugins.learned_fusion/weights}
+    source: {bundled: emocore_plugins.fusion/weights}
     files:
       concat.safetensors: 080e91ad39170716aca046fb355f5ddde91461bc7bf9380dc17b57b348ac35ae
     licence: non-commercial research and education, as EMOTIC is

@@ -10,11 +10,11 @@ from scipy.spatial.distance import jensenshannon
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.coco_people import coco_frames
-from benchmarks.command import cache_option, data_argument, print_table, workshop_of
+from benchmarks.command import cache_option, data_argument, print_table, recipe_run
+from emocore.evaluation.metrics import bootstrap_interval
 from emocore.plugin import Evidence, Readings, Resources
-from emocore.training.metrics import bootstrap_interval
-from emocore_plugins.anomaly.recipe.making import Reader, with_faces
-from emocore_plugins.context.recipe.photos import frames_of, read_people
+from emocore_plugins.anomaly.recipe import Reader, with_faces
+from emocore_plugins.shared.emotic import frames_of, read_people
 
 
 def largest_distance(readings: Readings) -> float:
@@ -49,7 +49,7 @@ def mismatch_row(
 @cache_option
 def main(data: Path, cache: Path) -> None:
     """DATA holds coco/ and emotic/."""
-    reader, threshold = Reader(workshop_of(data, cache)), Resources().arrays("anomaly")["threshold"].item()
+    reader, threshold = Reader(recipe_run(data, cache)), Resources().arrays("anomaly")["threshold"].item()
     sets = {
         "COCO validation (held out)": reader.read(coco_frames(data)),
         "EMOTIC validation (sets the threshold)": reader.read(frames_of(data, read_people(data, "val"))),

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import click
 from tabulate import tabulate
 
-from emocore.training.cache import Cache
+from emocore.datasets.cache import Cache
 
 if TYPE_CHECKING:
-    from emocore.training.recipes import Workshop
+    from emocore.training.recipes import RecipeRun
 
 data_argument = click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 cache_option = click.option(
@@ -18,12 +18,12 @@ cache_option = click.option(
 )
 
 
-def workshop_of(data: Path, cache: Path, **settings: Any) -> "Workshop":
+def recipe_run(data: Path, cache: Path, **settings: Any) -> "RecipeRun":
     """For the recipes' own readers. `settings` are those of `Resources`."""
     from emocore.plugin import Resources
-    from emocore.training.recipes import Workshop  # it imports torch
+    from emocore.training.recipes import RecipeRun  # it imports torch
 
-    return Workshop(data, Cache(cache), Resources(**settings))
+    return RecipeRun(data, Cache(cache), Resources(**settings))
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -8,20 +8,17 @@ import click
 import numpy as np
 import pandas as pd
 
-from benchmarks.command import cache_option, data_argument, print_table, workshop_of
+from benchmarks.command import cache_option, data_argument, print_table, recipe_run
 from emocore import Pipeline
+from emocore.evaluation.metrics import bootstrap_interval, mean_average_precision
 from emocore.geometry import Region
 from emocore.labels import DIMENSIONS, EMOTIONS
 from emocore.plugin import Absent, Evidence, Frame, Modality, Readings, Resources, Verdict
-from emocore.training.emotic import EmoticLabels
-from emocore.training.metrics import bootstrap_interval, mean_average_precision
-from emocore_plugins.context.recipe.fitting import folds, log_loss
-from emocore_plugins.context.recipe.photos import CachedEmbeddings, frames_of, read_people
-from emocore_plugins.context.recipe.training import trainings
-from emocore_plugins.context.views import without
 from emocore_plugins.fusion.pool import Pool, PoolOptions
-from emocore_plugins.fusion.recipe.fitting import fit_weights
-from emocore_plugins.fusion.recipe.readings import MODALITIES, held_out_readings, modalities
+from emocore_plugins.fusion.recipe import MODALITIES, fit_weights, held_out_readings, modalities
+from emocore_plugins.shared.embedding_fit import log_loss, trainings
+from emocore_plugins.shared.emotic import CachedEmbeddings, EmoticLabels, folds, frames_of, read_people
+from emocore_plugins.shared.views import without
 
 FIGURES = ["mAP", *(f"{name.capitalize()} error" for name in DIMENSIONS)]
 _DRAWS = 500
@@ -115,7 +112,7 @@ def ablation(pipeline: Pipeline, readings: list[Readings], people: pd.DataFrame,
 
 def validation(data: Path, cache: Path) -> None:
     people, usual = read_people(data, "val"), EmoticLabels.of(read_people(data, "train"))
-    embeddings, truth = CachedEmbeddings(workshop_of(data, cache)), EmoticLabels.of(people).categories
+    embeddings, truth = CachedEmbeddings(recipe_run(data, cache)), EmoticLabels.of(people).categories
     chance = random_maps(truth)
     click.echo(f"{len(people)} validation people. Random scores: mAP {np.mean(chance):.1f} ± {np.std(chance):.1f}\n")
     with Pipeline(MODALITIES, explainers=[]) as pipeline:
@@ -137,10 +134,10 @@ def pooled_by_fold(readings: list[Readings], people: pd.DataFrame, known: Mappin
 
 
 def cross_validation(data: Path, cache: Path) -> None:
-    workshop = workshop_of(data, cache)
-    people, known = read_people(data, "train"), modalities(workshop)
-    truth, heads = EmoticLabels.of(people), trainings(workshop, people)
-    readings = held_out_readings(workshop, people, heads)
+    run = recipe_run(data, cache)
+    people, known = read_people(data, "train"), modalities(run)
+    truth, heads = EmoticLabels.of(people), trainings(run, people)
+    readings = held_out_readings(run, people, heads)
     variants = {"Prior": [Evidence()] * len(people), "`posture`": [one["posture"] for one in readings]}
     for name, training in heads.items():
         variants |= {f"`{name}`, {' and '.join(some)} only": training.held_out(some) for some in _FEWER_GUESSES}

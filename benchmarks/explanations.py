@@ -11,19 +11,19 @@ import numpy as np
 import torch
 
 from benchmarks.coco_people import coco_frames
-from benchmarks.command import cache_option, data_argument, print_table, workshop_of
+from benchmarks.command import cache_option, data_argument, print_table, recipe_run
 from emocore import Person, Pipeline
+from emocore.evaluation.metrics import bootstrap_interval
 from emocore.plugin import Analysis, Resources
 from emocore.scores import softmax
-from emocore.training.metrics import bootstrap_interval
-from emocore_plugins.context.recipe.photos import CachedEmbeddings, CachingResources
-from emocore_plugins.context.siglip import PictureEmbedder
-from emocore_plugins.explain.occlusion import Probe, occlusion_map, spread_over
+from emocore_plugins.explain.occlusion import Probe, context_probe, face_probe, leaning, occlusion_map, spread_over
 from emocore_plugins.explain.pictures import CONTEXT_GRID, FACE_GRID
-from emocore_plugins.explain.probes import context_probe, face_probe, leaning
-from emocore_plugins.face import network
-from emocore_plugins.face.framing import SIDE, face_crop, framed
-from emocore_plugins.face.head import Head
+from emocore_plugins.shared import face_network
+from emocore_plugins.shared.emotic import CachedEmbeddings
+from emocore_plugins.shared.framing import SIDE, face_crop, framed
+from emocore_plugins.shared.head import Head
+from emocore_plugins.shared.siglip import PictureEmbedder
+from emocore_plugins.shared.siglip_cache import CachingResources
 
 BLANKED = 0.2  # of the area
 RANDOM_DRAWS = 2
@@ -62,7 +62,7 @@ def deletion_rows(modality: str, cases: Iterable[Case]) -> Iterator[list[str]]:
 
 
 def face_cases(analyses: Iterable[Analysis], resources: Resources) -> Iterator[Case]:
-    model, fitted = network.load(resources.file("face")).eval(), resources.arrays("face-calibration")
+    model, fitted = face_network.load(resources.file("face")).eval(), resources.arrays("face-calibration")
     for analysis in analyses:
         modality = analysis.modalities["face"]
         for row, person in zip(analysis.batch.rows, analysis.results[0].people, strict=True):
@@ -90,7 +90,7 @@ def grad_cam(model: torch.nn.Module, crop: np.ndarray, towards: np.ndarray) -> n
 
 
 def context_cases(analyses: Iterable[Analysis], resources: Resources) -> Iterator[Case]:
-    from emocore_plugins.context.siglip_network import PictureTower
+    from emocore_plugins.shared.siglip_network import PictureTower
 
     embedder, model = PictureEmbedder(resources), PictureTower(resources.file("siglip")).eval()
     attention: list[torch.Tensor] = []
@@ -118,8 +118,8 @@ def rebuilding_error(person: Person) -> float:
 @click.option("--scenes", default=20, show_default=True)
 def main(data: Path, cache: Path, faces: int, scenes: int) -> None:
     """DATA holds lfw/, coco/ and emotic/."""
-    workshop = workshop_of(data, cache)
-    embeddings = CachedEmbeddings(workshop)
+    run = recipe_run(data, cache)
+    embeddings = CachedEmbeddings(run)
     with Pipeline(["face", "posture", "context", "body"], explainers=["explanation"]) as pipeline:
         cued = (replace(frame, cues=embeddings.cues(frame)) for frame in islice(coco_frames(data), scenes))
         analyses = [pipeline.session().analyse([frame]) for frame in cued]
@@ -130,7 +130,7 @@ def main(data: Path, cache: Path, faces: int, scenes: int) -> None:
     with Pipeline(["face"], explainers=[]) as pipeline:
         portraits = map(pipeline.inspect, photos[:: len(photos) // faces][:faces])
         rows = list(deletion_rows("face", face_cases(portraits, pipeline.resources)))
-    rows += deletion_rows("context", context_cases(analyses, CachingResources(workshop)))
+    rows += deletion_rows("context", context_cases(analyses, CachingResources(run)))
     print_table(["Modality", "Cases", "Region", "Fall in score, points", "Beyond random, 95%", "Beats random"], rows)
 
 

@@ -11,8 +11,8 @@ from sklearn.metrics import recall_score
 
 from benchmarks.command import data_argument, print_table
 from emocore import Person, Pipeline, Result
+from emocore.evaluation.metrics import calibration_error
 from emocore.labels import EMOTIONS
-from emocore.training.metrics import calibration_error
 from emocore_plugins.face.recipe.diffusionfer import DIMENSIONS, read_ratings
 from emocore_plugins.face.recipe.ferplus import read_split
 

@@ -15,15 +15,14 @@ from sklearn.preprocessing import StandardScaler
 
 from benchmarks.command import data_argument, print_table
 from emocore import Pipeline
+from emocore.evaluation.metrics import bootstrap_interval, calibration_error
 from emocore.geometry import ious
 from emocore.labels import GAIT_EMOTIONS
 from emocore.plugin import Evidence
-from emocore.training.metrics import bootstrap_interval, calibration_error
-from emocore_plugins.gait import walks as at
-from emocore_plugins.gait.recipe.examples import Examples
-from emocore_plugins.gait.recipe.filming import clean_views, noisy_views
+from emocore_plugins.gait import features as at
+from emocore_plugins.gait.recipe.default import Folds
 from emocore_plugins.gait.recipe.motion import read_clips
-from emocore_plugins.gait.recipe.train import Folds
+from emocore_plugins.gait.recipe.simulation import Examples, clean_views, noisy_views
 from emocore_plugins.gait.window import PoseWindow
 
 VIDEOS = {"TUD-Campus": 71, "PETS09-S2L1": 200}  # frames

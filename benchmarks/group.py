@@ -8,19 +8,16 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from benchmarks.command import cache_option, data_argument, print_table, workshop_of
+from benchmarks.command import cache_option, data_argument, print_table, recipe_run
 from emocore import Pipeline
+from emocore.evaluation.metrics import bootstrap_interval
 from emocore.labels import GROUP_LABELS
-from emocore.training.metrics import bootstrap_interval
-from emocore_plugins.group.explainer import GroupOptions
-from emocore_plugins.group.faces import mean_of
+from emocore_plugins.group.explainer import GroupOptions, Method, Setting, answer, label_of, mean_of
 from emocore_plugins.group.fitting import by_counting, fit
 from emocore_plugins.group.graph import propagate
-from emocore_plugins.group.methods import Method, Setting, answer, label_of
-from emocore_plugins.group.model import GroupModel
-from emocore_plugins.group.recipe.oasis import Oasis, read_faces_of
-from emocore_plugins.group.tables import NO_PARENT, NO_VOTE, Tables
-from emocore_plugins.scene.recipe.pictures import embed_files
+from emocore_plugins.group.model import NO_PARENT, NO_VOTE, GroupModel, Tables
+from emocore_plugins.group.recipe import Oasis, read_faces_of
+from emocore_plugins.shared.siglip_cache import embed_files
 
 DEFAULTS = GroupOptions()
 METHODS = get_args(Method)
@@ -99,8 +96,8 @@ def pasted_smiles(data, oasis, london, cache, count):
     return names
 
 
-def portraits(workshop, oasis, model, count):
-    data, resources, cache = workshop.data, workshop.resources(), workshop.cache.folder
+def portraits(run, oasis, model, count):
+    data, resources, cache = run.data, run.resources(), run.cache.folder
     london = pd.read_csv(data / "london" / "labels.csv")
     sampled = london.iloc[::5]
     sets = {
@@ -111,7 +108,7 @@ def portraits(workshop, oasis, model, count):
     lines = []
     for name, (folder, files) in sets.items():
         settings = [Setting(model, embedding) for embedding in embed_files(folder, files, resources, cache)]
-        cases = list(zip(read_faces_of(folder, files, workshop), settings, strict=True))
+        cases = list(zip(read_faces_of(folder, files, run), settings, strict=True))
         answers = [[label(method, *case) for case in cases] for method in METHODS]
         lines.append(
             [name, len(files), *(" / ".join(str(one.count(mood)) for mood in GROUP_LABELS) for one in answers)]
@@ -145,11 +142,11 @@ def propagation(data, confusion):
 @click.option("--pasted", default=20, show_default=True, help="Grim scenes to paste a smile into.")
 def main(data, cache, threads, repeats, linked, pasted):
     """DATA holds oasis/, london/ and vocab/."""
-    workshop = workshop_of(data, cache, threads=threads)
-    model, oasis = GroupModel.load(), Oasis.read(workshop)
+    run = recipe_run(data, cache, threads=threads)
+    model, oasis = GroupModel.load(), Oasis.read(run)
     rows = np.flatnonzero(oasis.table.category == "Person")
     cross_validation(oasis, model.tagger, rows, someone_found(data, oasis, rows, cache, threads), repeats, linked)
-    portraits(workshop, oasis, model, pasted)
+    portraits(run, oasis, model, pasted)
     propagation(data, model.tables.confusion)
 
 

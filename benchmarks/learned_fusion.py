@@ -8,17 +8,15 @@ import click
 import numpy as np
 import pandas as pd
 
-from benchmarks.command import cache_option, data_argument, print_table, workshop_of
+from benchmarks.command import cache_option, data_argument, print_table, recipe_run
 from benchmarks.emotic import FIGURES, Predictions, blanked, cells, figure, pooled_by_fold
 from emocore import Pipeline
 from emocore.labels import EMOTIONS
 from emocore.plugin import Evidence, Readings, Resources, Verdict
-from emocore.training.emotic import EmoticLabels
-from emocore_plugins.context.recipe.photos import CachedEmbeddings, frames_of, read_people
-from emocore_plugins.context.recipe.training import trainings
-from emocore_plugins.fusion.recipe.readings import MODALITIES, held_out_readings, modalities
-from emocore_plugins.learned_fusion.fusions import Adaptive, Concat, LearnedOptions
-from emocore_plugins.learned_fusion.recipe.lesson import lesson_of
+from emocore_plugins.fusion.learned import Adaptive, Concat, LearnedOptions
+from emocore_plugins.fusion.recipe import MODALITIES, held_out_readings, modalities
+from emocore_plugins.shared.embedding_fit import trainings
+from emocore_plugins.shared.emotic import CachedEmbeddings, EmoticLabels, frames_of, labelled_rows, read_people
 
 
 def compare(
@@ -51,7 +49,7 @@ def compare(
 
 def validation(data: Path, cache: Path) -> None:
     people, usual = read_people(data, "val"), EmoticLabels.of(read_people(data, "train"))
-    embeddings, frames = CachedEmbeddings(workshop_of(data, cache)), list(frames_of(data, people))
+    embeddings, frames = CachedEmbeddings(recipe_run(data, cache)), list(frames_of(data, people))
     with Pipeline(MODALITIES, explainers=[]) as pipeline:
         readings, hidden = (
             [
@@ -77,15 +75,15 @@ def validation(data: Path, cache: Path) -> None:
 
 
 def cross_validation(data: Path, cache: Path) -> None:
-    workshop = workshop_of(data, cache)
-    people, known = read_people(data, "train"), modalities(workshop)
-    readings, lesson = held_out_readings(workshop, people, trainings(workshop, people)), lesson_of(people)
+    run = recipe_run(data, cache)
+    people, known = read_people(data, "train"), modalities(run)
+    readings, labelled = held_out_readings(run, people, trainings(run, people)), labelled_rows(people)
     fused = {"pool": pooled_by_fold(readings, people, known)}
     with TemporaryDirectory() as scratch:
         for kind in (Concat, Adaptive):
-            _, targets = kind(LearnedOptions(), Resources()).fit(readings, known, lesson, 0, Path(scratch, kind.name))
+            _, targets = kind(LearnedOptions(), Resources()).fit(readings, known, labelled, 0, Path(scratch, kind.name))
             fused[kind.name] = [
-                Verdict() if np.isnan(one[0]) else Verdict(**lesson.space.fields(one)) for one in targets
+                Verdict() if np.isnan(one[0]) else Verdict(**labelled.space.fields(one)) for one in targets
             ]
     click.echo(f"{len(people)} training people, five folds by photo\n")
     compare(fused, readings, people, EmoticLabels.of(people))

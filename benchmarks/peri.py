@@ -7,9 +7,9 @@ import click
 import numpy as np
 import pandas as pd
 
-from benchmarks.command import cache_option, data_argument, print_table, workshop_of
+from benchmarks.command import cache_option, data_argument, print_table, recipe_run
 from benchmarks.emotic import FIGURES, cells, figure
-from emocore.training.emotic import EmoticLabels
+from emocore_plugins.shared.emotic import EmoticLabels
 
 VARIANTS = {
     "No PAS image": {"pas": "none"},
@@ -32,10 +32,10 @@ def main(data: Path, cache: Path, device: str) -> None:
     """DATA holds emotic/. Run it again to continue after a stop."""
     rows, baseline = [], None
     for title, design in VARIANTS.items():
-        workshop = replace(workshop_of(data, cache, device=device), design=design)
-        course, prepared = workshop.course_on(data / "emotic" / "people.csv", "peri")
+        run = replace(recipe_run(data, cache, device=device), design=design)
+        trainer, prepared = run.trainer_on(data / "emotic" / "people.csv", "peri")
         trained = np.arange(len(prepared.train.people) + len(prepared.val.people)) < len(prepared.train.people)
-        guess = as_labels(prepared.space.targets_of(course.outputs(*course.taught(trained), ~trained)))
+        guess = as_labels(prepared.space.targets_of(trainer.outputs(*trainer.fitted(trained), ~trained)))
         truth, baseline = as_labels(prepared.val.dataset.targets(prepared.space)), baseline or guess
         people = pd.DataFrame({"file": prepared.val.groups})
 

@@ -10,12 +10,12 @@ from sklearn.ensemble import ExtraTreesRegressor
 from benchmarks.command import data_argument, print_table
 from emocore import Pipeline
 from emocore.cues import COCO_JOINTS
+from emocore.evaluation.metrics import calibration_error, mean_average_precision
 from emocore.labels import CATEGORIES, DIMENSIONS, EMOTIONS
 from emocore.plugin import Batch, Evidence, Face, Figure, Frame, Pose, Row
-from emocore.training.emotic import EmoticLabels
-from emocore.training.metrics import calibration_error, mean_average_precision
-from emocore_plugins.posture import skeleton as at
-from emocore_plugins.posture.recipe.people import People
+from emocore_plugins.posture.recipe import People
+from emocore_plugins.shared import skeleton as at
+from emocore_plugins.shared.emotic import EmoticLabels
 
 HEADERS = ["Scores from", "Read", "mAP", *(f"{name} r" for name in DIMENSIONS)]
 

@@ -4,18 +4,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from emocore.datasets.layouts import read_dataset as read_dataset
     from emocore.errors import EmocoreError as EmocoreError
     from emocore.errors import InputError as InputError
+    from emocore.evaluation.evaluator import evaluate as evaluate
     from emocore.media.inputs import SAMPLE_PHOTO as SAMPLE_PHOTO
     from emocore.outputs.dataframe import to_dataframe as to_dataframe
     from emocore.outputs.reading import read_records as read_records
-    from emocore.pipeline.config import read_config as read_config
     from emocore.pipeline.pipeline import Pipeline as Pipeline
+    from emocore.pipeline.settings import read_config as read_config
     from emocore.results.record import Failure as Failure
     from emocore.results.record import Person as Person
     from emocore.results.record import Result as Result
-    from emocore.training.evaluation import evaluate as evaluate
-    from emocore.training.layouts import read_dataset as read_dataset
     from emocore.training.trainer import train as train
 
 # Imported on first use, so that `import emocore` and `emocore --help` do no work.
@@ -25,13 +25,13 @@ _HOMES = {
     "SAMPLE_PHOTO": "emocore.media.inputs",
     "to_dataframe": "emocore.outputs.dataframe",
     "read_records": "emocore.outputs.reading",
-    "read_config": "emocore.pipeline.config",
+    "read_config": "emocore.pipeline.settings",
     "Pipeline": "emocore.pipeline.pipeline",
     "Failure": "emocore.results.record",
     "Person": "emocore.results.record",
     "Result": "emocore.results.record",
-    "evaluate": "emocore.training.evaluation",
-    "read_dataset": "emocore.training.layouts",
+    "evaluate": "emocore.evaluation.evaluator",
+    "read_dataset": "emocore.datasets.layouts",
     "train": "emocore.training.trainer",
 }
 __all__ = list(_HOMES)

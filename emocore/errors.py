@@ -1,8 +1,6 @@
 """Errors meant for users: each message names the cause and the next step."""
 
-import logging
-import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from difflib import get_close_matches
 
 
@@ -38,15 +36,3 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> UsageError:
     nearest = get_close_matches(name.lower(), choices, n=1)
     hint = f" Did you mean '{nearest[0]}'?" if nearest else ""
     return UsageError(f"There is no {kind} called '{name}'.{hint} Choices: {', '.join(choices) or 'none'}.")
-
-
-def run_command(command: Callable[[], object]) -> None:
-    """Run a program's whole work: messages go to stderr, and an error gives its exit status and no traceback."""
-    logger = logging.getLogger("emocore")
-    logger.addHandler(logging.StreamHandler())
-    logger.setLevel(logging.INFO)
-    try:
-        command()
-    except EmocoreError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, UsageError | PluginError) else 1)

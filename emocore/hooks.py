@@ -7,7 +7,7 @@ from typing import Literal
 import pluggy
 
 API_VERSION = 1
-Kind = Literal["modality", "fusion", "explainer", "provider"]
+Kind = Literal["modality", "fusion", "explainer", "provider", "command"]
 
 hookimpl = pluggy.HookimplMarker("emocore")
 _hookspec = pluggy.HookspecMarker("emocore")
@@ -17,7 +17,7 @@ _hookspec = pluggy.HookspecMarker("emocore")
 class Announcement:
     name: str
     kind: Kind
-    target: str  # "module:Class", imported on first use
+    target: str  # "module:Class", or for a command its click command; imported on first use
     api_version: int  # a literal: the version that the component was written for
     summary: str = ""
 

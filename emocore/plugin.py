@@ -1,17 +1,40 @@
 """Everything that a plugin's components need, in one import."""
 
-from emocore.batch import Batch, Frame, Row
-from emocore.components import Analysis, Explainer, Fusion, Modality, Options, Provider, Readings
-from emocore.cues import Absent, Face, Figure, Pose
-from emocore.evidence import Evidence, Verdict
-from emocore.memory import Held, TrackMemory, tick
-from emocore.runtime.cuts import Crop, Cut, Resized
+from emocore.core.batch import Batch, Row
+from emocore.core.components import Analysis, Explainer, Fusion, Modality, Options, Provider, Readings
+from emocore.core.evidence import Evidence, Verdict
+from emocore.core.memory import Held, TrackMemory
+from emocore.cues import COCO_JOINTS, VISIBLE, Absent, Face, Figure, Pose
+from emocore.media.frames import Frame, tick
+from emocore.results.record import (
+    COCO_BONES,
+    Anomaly,
+    AverageEmotion,
+    Group,
+    Influence,
+    ModalityResult,
+    Part,
+    Person,
+    Picture,
+    Reasons,
+    Scene,
+    Scores,
+    Shares,
+    named,
+)
+from emocore.runtime.crops import Crop, Cut, Resized
 from emocore.runtime.network import Network, NetworkInput, NetworkSpec
 from emocore.runtime.resources import Resources
-from emocore.training.network_modality import NetworkModality, Sample
+from emocore.trained.folder import Origin, mismatch
+from emocore.trained.heads import Inputs, Learned, TrainableFusion
+from emocore.trained.network import NetworkModality, Sample
+from emocore.trained.space import LabelledRows, LabelSpace, Scale
 
 __all__ = [
-    "Absent", "Analysis", "Batch", "Crop", "Cut", "Evidence", "Explainer", "Face", "Figure", "Frame", "Fusion", "Held",
-    "Modality", "Network", "NetworkInput", "NetworkModality", "NetworkSpec", "Options", "Pose", "Provider", "Readings",
-    "Resized", "Resources", "Row", "Sample", "TrackMemory", "Verdict", "tick",
+    "COCO_BONES", "COCO_JOINTS", "VISIBLE", "Absent", "Analysis", "Anomaly", "AverageEmotion", "Batch", "Crop", "Cut",
+    "Evidence", "Explainer", "Face", "Figure", "Frame", "Fusion", "Group", "Held", "Influence", "Inputs", "LabelSpace",
+    "LabelledRows", "Learned", "Modality", "ModalityResult", "Network", "NetworkInput", "NetworkModality",
+    "NetworkSpec", "Options", "Origin", "Part", "Person", "Picture", "Pose", "Provider", "Readings", "Reasons",
+    "Resized", "Resources", "Row", "Sample", "Scale", "Scene", "Scores", "Shares", "TrackMemory", "TrainableFusion",
+    "Verdict", "mismatch", "named", "tick",
 ]  # fmt: skip

@@ -1,22 +1,45 @@
 """The command's entry point. Commands import what they need when they run, so that help is instant."""
 
+import logging
 import os
+import sys
 
 import click
 
-from emocore.cli.evaluate import evaluate
-from emocore.cli.models import models
-from emocore.cli.new_plugin import new_plugin
-from emocore.cli.plugins import plugins
-from emocore.cli.report import report
-from emocore.cli.run import run
-from emocore.cli.serve import serve
-from emocore.cli.summary import summary
-from emocore.cli.train import train
-from emocore.errors import run_command
+from emocore.cli.plugins import models, new_plugin, plugins
+from emocore.cli.results import report, summary
+from emocore.cli.run import run, serve
+from emocore.cli.train import evaluate, train
+from emocore.errors import EmocoreError, PluginError, UsageError
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
+class _WithPlugins(click.Group):
+    """Also has the commands that plugins announce. Each is imported only to be run, and displaces no built-in one."""
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in self.commands:
+            return self.commands[cmd_name]
+        from emocore.core.catalog import Catalog
+
+        catalog = Catalog()
+        if cmd_name not in catalog.names("command"):
+            return None
+        if not isinstance(command := catalog.load(cmd_name, "command"), click.Command):
+            raise PluginError(f"Plugin '{cmd_name}' must be a click command.")
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        from emocore.core.catalog import Catalog
+
+        super().format_commands(ctx, formatter)
+        catalog = Catalog()
+        entries = [catalog.entry(name, "command") for name in catalog.names("command") if name not in self.commands]
+        if rows := [(one.name, one.announcement.summary) for one in entries if one.announcement]:
+            with formatter.section("Commands of plugins"):
+                formatter.write_dl(rows)
+
+
+@click.group(cls=_WithPlugins, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
 @click.version_option(package_name="emocore-framework")
 def cli() -> None:
     """Read the emotion people appear to show in photos and video."""
@@ -29,4 +52,11 @@ for _command in (run, summary, report, serve, train, evaluate, plugins, models, 
 def main() -> None:
     # NumPy only ever sees small arrays here, and its idle threads would spin on the networks' cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    run_command(lambda: cli(prog_name="emocore"))
+    logger = logging.getLogger("emocore")
+    logger.addHandler(logging.StreamHandler())
+    logger.setLevel(logging.INFO)
+    try:
+        cli(prog_name="emocore")
+    except EmocoreError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, UsageError | PluginError) else 1)

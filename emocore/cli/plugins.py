@@ -1,6 +1,9 @@
-"""`emocore plugins`."""
+"""What is installed, and adding to it: `emocore plugins`, `emocore models` and `emocore new-plugin`."""
 
+import shlex
 from collections.abc import Iterable, Sequence
+from pathlib import Path
+from textwrap import fill
 
 import click
 
@@ -8,8 +11,8 @@ import click
 @click.command()
 @click.argument("name", required=False)
 def plugins(name: str | None) -> None:
-    """List the installed modalities, fusions, explainers and providers, or the options of one."""
-    from emocore.catalog import Catalog
+    """List the installed modalities, fusions, explainers, providers and commands, or the options of one."""
+    from emocore.core.catalog import Catalog
 
     catalog = Catalog()
     if name:
@@ -34,3 +37,54 @@ def _print(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     console = Console(markup=False, highlight=False)
     console.width = console.width if console.is_terminal else 1000  # one line each, for grep
     console.print(table)
+
+
+@click.command()
+@click.option(
+    "--fetch",
+    metavar="[DIR]",
+    is_flag=False,
+    flag_value="",
+    help="Fetch and convert every model now, into DIR if given. Set EMOCORE_MODELS=DIR to run offline from it.",
+)
+@click.option("--models-dir", type=click.Path(file_okay=False, path_type=Path), help="The model folder.")
+def models(fetch: str | None, models_dir: Path | None) -> None:
+    """List each model's source, licence, training data and score, or prefetch them all."""
+    from emocore.models.store import ModelStore
+
+    store = ModelStore(fetch or models_dir, progress=True)
+    if fetch is not None:
+        from emocore.pipeline.pipeline import prefetch
+
+        prefetch(store)
+        click.echo(f"Every model is ready in {store.root}", err=True)
+        return
+    for name, entry in store.registry.models.items():
+        state = "" if entry.source.bundled else " (fetched)" if store.has(name) else " (not fetched yet)"
+        facts = {
+            "source": f"{entry.source}{state}",
+            "licence": f"{entry.licence}; {'commercial use allowed' if entry.commercial_use else 'research only'}",
+            "trained on": entry.training_data,
+            "labels": entry.labels,
+            "score": entry.score,
+            "recipe": entry.recipe,
+        }
+        click.echo(f"{click.style(name, bold=True)}: {entry.summary}")
+        for heading, fact in facts.items():
+            if fact:
+                click.echo(fill(fact, 116, initial_indent=f"  {heading:<12}", subsequent_indent=" " * 14))
+        click.echo()
+    click.echo(f"Model folder: {store.root}")
+
+
+@click.command("new-plugin")
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--name", required=True, help="What the modality is called.")
+def new_plugin(folder: Path, name: str) -> None:
+    """Write an installable package with a working modality and its tests."""
+    from emocore.scaffold import write_plugin
+
+    write_plugin(folder, name)
+    # A bare folder name would make pip look for a stranger's package of that name.
+    install = f"pip install {shlex.quote(str(folder.absolute()))}"
+    click.echo(f"Wrote {folder}. Next:\n  {install}\n  emocore run --modalities face,{name}", err=True)

@@ -1,16 +1,16 @@
-"""`emocore run`."""
+"""`emocore run` and `emocore serve`."""
 
 import logging
 import os
 import sys
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from emocore.cli.output import output_options, output_path, quiet_on_closed_pipe
-from emocore.cli.settings import pipeline_options, settings_from
+from emocore.cli.options import output_options, output_path, pipeline_options, quiet_on_closed_pipe, settings_from
 from emocore.errors import UsageError
 from emocore.outputs.formats import choose_format
 
@@ -48,7 +48,7 @@ def run(inputs: tuple[str, ...], **options: Any) -> None:
     """
     from emocore.jobs.job import Job
     from emocore.jobs.plan import Plan
-    from emocore.jobs.working import Annotation
+    from emocore.jobs.worker import Annotation
 
     output, on_ray = output_path(options), options["executor"] == "ray"
     if options["blur_faces"] and not options["annotate"]:
@@ -73,8 +73,8 @@ def run(inputs: tuple[str, ...], **options: Any) -> None:
 
 
 def _found(typed: tuple[str, ...], options: dict[str, Any]) -> list["Input"]:
-    from emocore.media.boxes import with_boxes
     from emocore.media.inputs import SAMPLE_PHOTO, find_inputs
+    from emocore.media.tables import with_boxes
 
     if not typed:
         logger.info("No INPUT was given, so this is the bundled sample photo. Try: emocore run YOUR_PHOTO.jpg")
@@ -98,3 +98,23 @@ def _without_drawings(inputs: list["Input"], typed: tuple[str, ...], folder: Pat
                 logger.info("The files in %s are not analysed, since the drawings go there.", folder)
             return others
     return inputs
+
+
+@click.command(context_settings={"show_default": True})
+@click.option("--host", default="127.0.0.1", help="The address to listen on. Any but loopback needs a token.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, help="0 takes any free port.")
+@click.option("--token", envvar="EMOCORE_TOKEN", show_envvar=True, help="What clients must send as a bearer token.")
+@click.option(
+    "--max-upload", type=click.FloatRange(0, 1e6, min_open=True), default=200, metavar="MB", help="Largest file."
+)
+@click.option("--workers", type=click.IntRange(1), default=1, help="Requests analysed at the same instant.")
+@click.option("--queue", type=click.IntRange(0), default=8, help="Further requests that may wait; the rest get 503.")
+@pipeline_options
+def serve(host: str, port: int, token: str | None, max_upload: float, workers: int, queue: int, **options: Any) -> None:
+    """Serve a REST API, and a page on which to drop a photo or video."""
+    if not all(map(find_spec, ("fastapi", "uvicorn", "python_multipart"))):
+        raise UsageError('The server is an extra. In a clone of emocore, run: pip install ".[serve]"')
+    from emocore.server import app
+    from emocore.server.gate import Limits
+
+    app.serve(settings_from(options), host, port, Limits(max_upload, workers, queue), token)

@@ -1,4 +1,4 @@
-"""`emocore train`."""
+"""`emocore train` and `emocore eval`."""
 
 import shlex
 from collections.abc import Callable
@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from emocore.cli.settings import F, pipeline_options_but, settings_from
+from emocore.cli.options import F, pipeline_options, pipeline_options_but, settings_from
 
 if TYPE_CHECKING:
-    from emocore.training.examples import Dataset
-    from emocore.training.stored import Model
+    from emocore.datasets.examples import Dataset
+    from emocore.trained.folder import Model
 
 _FOR_RECIPES = {"overwrite", "cache", "device", "threads", "models_dir"}
 
@@ -28,7 +28,7 @@ def data_options(command: F) -> F:
 
 
 def dataset_from(options: dict[str, Any]) -> "Dataset":
-    from emocore.training.layouts import read_dataset
+    from emocore.datasets.layouts import read_dataset
 
     return read_dataset(options["data"], labels=options["labels"], ratings=names_in(options["ratings"]))
 
@@ -65,7 +65,7 @@ def train(**options: Any) -> None:
     DATA is a folder with a folder for each class, a CSV or JSONL manifest, or the label file of FER-2013, FER+ or
     EMOTIC. Run the same command again to continue after a stop.
     """
-    from emocore.pipeline.config import assignment, merged
+    from emocore.pipeline.settings import assignment, merged
 
     if bare := [one for one in options["design"] if "=" not in one]:
         raise click.UsageError(f"--design takes KEY=VALUE, such as epochs=10, not '{bare[0]}'.")
@@ -95,3 +95,24 @@ def _reproduced(options: dict[str, Any], design: dict[str, Any], settings: dict[
     if settings.keys() - _FOR_RECIPES or any(options[name] for name in ("seed", "labels", "ratings", "network")):
         raise click.UsageError("A recipe fixes what is trained and how. It takes --device and --threads.")
     return reproduce(options["recipe"], options["data"], options["output"], design=design, **settings)
+
+
+@click.command("eval")
+@data_options
+@click.option("-o", "--output", metavar="DIR", type=click.Path(path_type=Path), help="Also save the report into DIR.")
+@click.option("--overwrite", is_flag=True, help="Replace the report that is in DIR.")
+@click.option("--split", metavar="NAME", help="train, val or test.  [default: test, or else val, or else everything]")
+@click.option("--by", metavar="A,B", help="Columns of subgroups.  [default: those of gender, age and ethnicity]")
+@pipeline_options
+def evaluate(output: Path | None, overwrite: bool, split: str | None, by: str | None, **options: Any) -> None:
+    """Measure a pipeline or a trained model on labelled DATA, in any layout that `emocore train` reads."""
+    from emocore.evaluation import evaluator
+    from emocore.evaluation.report import check_report_folder
+
+    if output:
+        check_report_folder(output, overwrite)
+    settings = settings_from(options)
+    report = evaluator.evaluate(dataset_from(options), split=split, by=names_in(by), progress=True, **settings)
+    click.echo(report)
+    if output:
+        report.save(output, overwrite=overwrite)

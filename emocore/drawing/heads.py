@@ -11,12 +11,13 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from emocore.batch import Batch, Frame
-from emocore.catalog import Catalog
-from emocore.components import Modality
+from emocore.core.batch import Batch
+from emocore.core.catalog import Catalog
+from emocore.core.components import Modality
 from emocore.cues import Absent, Figure
 from emocore.geometry import areas, grown, intersections, pixel_slices
 from emocore.hooks import API_VERSION, Announcement
+from emocore.media.frames import Frame
 from emocore.pipeline.assembly import assemble
 from emocore.pipeline.session import Session
 from emocore.pipeline.settings import Settings

@@ -2,18 +2,20 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
 
 import cv2
 import numpy as np
+from PIL import Image
 
-from emocore.drawing.palette import ALERT, UNREAD, Colour, colours
-from emocore.drawing.tags import Lettering, Tag
+from emocore.drawing.tags import ALERT, UNREAD, Colour, Lettering, Tag, colours
 from emocore.errors import UsageError
 from emocore.geometry import areas, intersections
+from emocore.media.frames import read_frames
+from emocore.media.inputs import Input
 from emocore.media.photos import as_rgb
-from emocore.results.base import Box
-from emocore.results.record import Person, Result
-from emocore.results.skeleton import COCO_BONES
+from emocore.results.record import COCO_BONES, Box, Person, Result
 
 _LEAST_SIDE = 256  # a smaller picture has no room for a label
 _LEAST_TEXT_HEIGHT = 11
@@ -113,3 +115,17 @@ def _caption(result: Result) -> list[tuple[str, Colour]]:
     if any(map(_is_flagged, result.people)):
         entries.append(("! cues disagree", ALERT))
     return entries
+
+
+def drawn(result: Result, image: object | None) -> Image.Image:
+    return Image.fromarray(draw(_picture_of(result) if image is None else as_rgb(image, result.source), result))
+
+
+def _picture_of(result: Result) -> np.ndarray:
+    """Results keep no pixels, which would fill the memory, so a file is read again and an array is left grey."""
+    if Path(result.source).is_file():
+        with closing(read_frames(Input.named(result.source))) as frames:
+            for frame in frames:
+                if frame.index == result.frame:
+                    return frame.image
+    return np.full((result.height, result.width, 3), 128, np.uint8)

@@ -1,1 +1,1 @@
-"""Whole runs: many inputs, many workers, interruptions, and summaries of the results."""
+"""Whole runs: many inputs, many workers, and interruptions."""

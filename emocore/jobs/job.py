@@ -13,7 +13,7 @@ from emocore.jobs.interrupts import Interrupts
 from emocore.jobs.plan import Plan
 from emocore.jobs.progress import Progress, progress_of
 from emocore.jobs.resuming import Remainder, remainder
-from emocore.jobs.working import Setup, steps
+from emocore.jobs.worker import Setup, steps
 from emocore.media.inputs import Input
 from emocore.outputs.destinations import Destination, Encoder, ParquetFile, ParquetStream, TextFile, claimed, writing
 from emocore.outputs.formats import terminal_width
@@ -24,7 +24,7 @@ from emocore.outputs.tidy import Layout
 from emocore.outputs.tidy_csv import TidyCsv
 from emocore.pipeline.pipeline import Pipeline
 from emocore.results.record import Failure, Record
-from emocore.runtime.resources import usable_cores
+from emocore.runtime.device import usable_cores
 
 logger = logging.getLogger(__name__)
 Batches = Generator[Sequence[Record], None, None]
@@ -125,7 +125,7 @@ class Job:
                     yield records
 
     def _in_parallel(self, pipeline: Pipeline, inputs: Sequence[Input], progress: Progress) -> Batches:
-        from emocore.jobs import cluster, processes, scheduling
+        from emocore.jobs import executors, scheduling
 
         plan, device = self._plan, pipeline.resources.device
         pipeline.close()  # the workers have their own
@@ -136,12 +136,14 @@ class Job:
         setup = Setup({**plan.settings, "threads": threads, "device": device}, digests, plan.annotation, Path.cwd())
         with ExitStack() as stack:
             if plan.ray:
-                ray = stack.enter_context(cluster.connected(address, workers * threads))
-                hire, workers = cluster.staff(ray, setup, plan.workers, device.startswith("cuda"))
+                ray = stack.enter_context(executors.ray_cluster(address, workers * threads))
+                new_worker, workers = executors.ray_workers(ray, setup, plan.workers, device.startswith("cuda"))
             else:
-                hire = partial(processes.Process, setup)
+                new_worker = partial(executors.Process, setup)
             # Beside the output, since the system's temporary folder may be in memory.
-            yield from scheduling.Scheduler(hire, workers, plan.file and plan.file.parent, progress).batches(inputs)
+            yield from scheduling.Scheduler(new_worker, workers, plan.file and plan.file.parent, progress).batches(
+                inputs
+            )
 
     def _write(self, records: Sequence[Record], destination: Destination, progress: Progress) -> None:
         if self._withheld is not None and all(isinstance(record, Failure) for record in records):

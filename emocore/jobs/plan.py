@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from emocore.errors import UsageError
-from emocore.jobs.working import Annotation
+from emocore.jobs.worker import Annotation
 from emocore.media.inputs import Input
 from emocore.outputs.formats import is_device
 from emocore.outputs.reading import holder_of

@@ -11,7 +11,7 @@ from typing import Any, Protocol
 
 from emocore.errors import EmocoreError, InputError
 from emocore.jobs.progress import Progress
-from emocore.jobs.working import Chunk
+from emocore.jobs.worker import Chunk
 from emocore.media.inputs import Input
 from emocore.outputs.destinations import writing
 from emocore.outputs.json_lines import parse
@@ -89,8 +89,8 @@ class _Seat:
 
 
 class Scheduler:
-    def __init__(self, hire: Callable[[], Remote], workers: int, folder: Path | None, progress: Progress) -> None:
-        self._hire, self._workers, self._folder, self._progress = hire, workers, folder, progress
+    def __init__(self, new_worker: Callable[[], Remote], workers: int, folder: Path | None, progress: Progress) -> None:
+        self._new_worker, self._workers, self._folder, self._progress = new_worker, workers, folder, progress
         self._seats: list[_Seat] = []
         self._begun: deque[_Task] = deque()  # in the order of the inputs
         self._orphans: deque[_Task] = deque()
@@ -99,7 +99,7 @@ class Scheduler:
         waiting = deque(inputs)
         try:
             for _ in range(min(self._workers, len(inputs))):
-                self._seats.append(_Seat(remote := self._hire(), remote.call("start")))
+                self._seats.append(_Seat(remote := self._new_worker(), remote.call("start")))
             while waiting or self._begun:
                 if records := self._in_order():
                     yield records
@@ -166,5 +166,5 @@ class Scheduler:
             task.restart()
             self._orphans.append(task)
         seat.remote.close()
-        seat.remote = self._hire()
+        seat.remote = self._new_worker()
         seat.future = seat.remote.call("start")

@@ -1,19 +1,42 @@
-"""The one place where a file becomes frames."""
+"""Frames, from a file or from a caller's arrays."""
 
+import math
 import stat
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from typing import TypeVar
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from emocore.batch import Frame
 from emocore.errors import InputError
 from emocore.media import photos
 from emocore.media.inputs import Input
-from emocore.memory import tick
+from emocore.media.photos import as_rgb
 
 T = TypeVar("T")
+
+MOST_PEOPLE = 2000  # in one frame
+
+
+@dataclass(frozen=True)
+class Frame:
+    image: np.ndarray  # (H, W, 3) RGB uint8, upright; never write to it
+    source: str
+    index: int = 0
+    time_s: float | None = None  # None for a photo
+    boxes: np.ndarray | None = None  # (N, 4) people given by the caller, in place of detection
+    is_face_crop: bool = False
+    cues: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # the caller's own row cues, one value per box
+
+    @property
+    def width(self) -> int:
+        return int(self.image.shape[1])
+
+    @property
+    def height(self) -> int:
+        return int(self.image.shape[0])
 
 
 def read_frames(entry: Input, fps: float | None = None) -> Generator[Frame, None, None]:
@@ -67,3 +90,44 @@ def _check_readable(entry: Input) -> None:
         raise InputError(entry.source, f"it cannot be read ({error.strerror}).") from error
     if not status.st_size:
         raise InputError(entry.source, "the file is empty. Copy or export it again.")
+
+
+def tick(time_s: float, period_s: float) -> float:
+    """The cell of a time grid that `time_s` falls in. With a period of 0, each time is its own cell."""
+    return math.floor(time_s / period_s + 1e-6) if period_s else time_s
+
+
+def check_boxes(frame: Frame) -> None:
+    boxes = [] if frame.boxes is None else frame.boxes.tolist()
+    if len(boxes) > MOST_PEOPLE:
+        raise InputError(frame.source, f"{len(boxes)} boxes are over the limit of {MOST_PEOPLE} people in a frame.")
+    for left, top, right, bottom in boxes:
+        if left >= frame.width or top >= frame.height or right <= 0 or bottom <= 0:
+            box = f"{left:g}, {top:g}, {right:g}, {bottom:g}"
+            raise InputError(frame.source, f"the box {box} lies outside the {frame.width}x{frame.height} picture.")
+        if right <= 1 and bottom <= 1 < min(frame.width, frame.height):
+            raise InputError(frame.source, "its boxes look like fractions of the picture. Give them in pixels.")
+
+
+def frame_of(
+    image: object, source: str, boxes: ArrayLike | None = None, cues: Mapping[str, Sequence[Any]] | None = None
+) -> Frame:
+    corners = None if boxes is None else _corners(boxes, source)
+    for name, values in (cues or {}).items():
+        if corners is None or len(values) != len(corners):
+            raise InputError(source, f"the cue '{name}' needs `boxes`, and one value for each of them.")
+    return Frame(as_rgb(image, source), source, boxes=corners, cues=cues or {})
+
+
+def _corners(boxes: ArrayLike, source: str) -> np.ndarray:
+    problem = InputError(source, "boxes must be rows of x1, y1, x2, y2 in pixels, with x2 > x1 and y2 > y1.")
+    try:
+        corners = np.array(boxes, np.float64)
+    except (TypeError, ValueError) as error:
+        raise problem from error
+    if corners.size and (corners.ndim > 2 or corners.shape[-1:] != (4,)):
+        raise problem
+    corners = corners.reshape(-1, 4)
+    if not (np.isfinite(corners).all() and (corners[:, 2:] > corners[:, :2]).all()):
+        raise problem
+    return corners

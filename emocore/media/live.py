@@ -10,10 +10,9 @@ from contextlib import closing
 
 import numpy as np
 
-from emocore.batch import Frame
 from emocore.errors import InputError
 from emocore.media.connections import Connection, connect
-from emocore.media.frames import thinned
+from emocore.media.frames import Frame, thinned
 from emocore.media.inputs import Input
 
 logger = logging.getLogger(__name__)

@@ -1,18 +1,20 @@
 """Where a run's records go. Nothing is touched before the first record, so a run that cannot start loses nothing."""
 
+import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import BinaryIO, Protocol
 
 from emocore.errors import EmocoreError, UsageError
+from emocore.files import replacing
 from emocore.outputs.meta import Meta, meta_path
 from emocore.outputs.reading import journal_of
 from emocore.outputs.tidy import Layout
-from emocore.outputs.tidy_csv import TidyCsv
-from emocore.results.record import Record
+from emocore.outputs.tidy_csv import TidyCsv, csv_text
+from emocore.results.record import Cells, Record
 
 
 class Encoder(Protocol):
@@ -151,20 +153,6 @@ def writing(name: object) -> Iterator[None]:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once it is whole."""
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        with partial.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
-
-
-@contextmanager
 def claimed(path: Path, may_exist: bool, remedy: str) -> Iterator[None]:
     """Check that an output can be written, and keep other runs from it. The system frees the lock of a killed run."""
     from filelock import FileLock, Timeout
@@ -191,3 +179,16 @@ def claimed(path: Path, may_exist: bool, remedy: str) -> Iterator[None]:
 def _remove(lock_path: Path) -> None:
     with suppress(OSError):  # Windows removes it on release instead
         lock_path.unlink()
+
+
+def write_rows(rows: Sequence[Cells], columns: Mapping[str, type], form: str, target: BinaryIO) -> None:
+    """A finished table, such as a summary, as jsonl, csv or parquet."""
+    whole = [{name: cells.get(name) for name in columns} for cells in rows]
+    if form == "parquet":
+        from emocore.outputs import parquet  # Arrow is slow to import
+
+        parquet.write_rows(whole, columns, target)
+    elif form == "csv":
+        target.write(csv_text([columns, *(cells.values() for cells in whole)]).encode())
+    else:
+        target.writelines(f"{json.dumps(cells, ensure_ascii=False)}\n".encode() for cells in whole)

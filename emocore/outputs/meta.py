@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import Field, ValidationError
 
-from emocore.catalog import DISTRIBUTION
-from emocore.results.base import SCHEMA_VERSION, Part
+from emocore.core.catalog import DISTRIBUTION
+from emocore.results.record import SCHEMA_VERSION, Part
 
 if TYPE_CHECKING:
     from emocore.pipeline.pipeline import Pipeline

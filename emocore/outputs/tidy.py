@@ -7,10 +7,8 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from emocore.labels import CATEGORIES, DIMENSIONS, EMOTIONS, GROUP_LABELS
-from emocore.results.base import SCHEMA_VERSION
-from emocore.results.record import Failure, Record, Result
+from emocore.results.record import SCHEMA_VERSION, Cells, Failure, Record, Result
 
-Cells = dict[str, Any]  # by column name; an empty cell is missing or None
 _CORNERS = ("x1", "y1", "x2", "y2")
 _BOXES = ("box", "face_box")
 _WORD_SEPARATOR = ";"

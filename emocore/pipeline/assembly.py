@@ -6,18 +6,16 @@ from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from emocore.catalog import Catalog
-from emocore.components import Component, Explainer, Fusion, Modality, Provider
+from emocore.core.catalog import Catalog
+from emocore.core.components import Component, Explainer, Fusion, Modality, Provider
 from emocore.errors import PluginError, UsageError
 from emocore.hooks import Kind
 from emocore.labels import EMOTIONS
-from emocore.pipeline.config import merged
 from emocore.pipeline.contracts import blamed_on
-from emocore.pipeline.settings import Settings, validated
+from emocore.pipeline.settings import Settings, merged, validated
 from emocore.runtime.resources import Resources
-from emocore.training.fusing import Learned, TrainableFusion
-from emocore.training.heads import Retrained, WithValues
-from emocore.training.stored import ARRAYS, FUSION, Model
+from emocore.trained.folder import ARRAYS, FUSION, Model
+from emocore.trained.heads import Learned, Retrained, TrainableFusion, WithValues
 
 PEOPLE = "people"
 _INTERFACES = {"modality": Modality, "fusion": Fusion, "explainer": Explainer, "provider": Provider}

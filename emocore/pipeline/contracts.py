@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from emocore.batch import Batch
-from emocore.components import Modality, Provider
+from emocore.core.batch import Batch
+from emocore.core.components import Modality, Provider
+from emocore.core.evidence import Evidence, Verdict
 from emocore.cues import Absent
 from emocore.errors import EmocoreError, PluginError
-from emocore.evidence import Evidence, Verdict
 from emocore.labels import CATEGORIES, DIMENSIONS
 
 

@@ -10,18 +10,17 @@ from typing import Any, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from emocore.batch import Batch, Frame
-from emocore.catalog import Catalog
-from emocore.components import Analysis
+from emocore.core.batch import Batch
+from emocore.core.catalog import Catalog
+from emocore.core.components import Analysis
 from emocore.errors import InputError, PluginError, UsageError
 from emocore.hooks import Announcement
-from emocore.media.arrays import frame_of
-from emocore.media.frames import first_of_each, read_frames
+from emocore.media.frames import Frame, first_of_each, frame_of, read_frames
 from emocore.media.inputs import RECONNECT_S, Input, find_inputs
 from emocore.models.store import ModelStore
 from emocore.pipeline.assembly import assemble
-from emocore.pipeline.carrying import carrying_ids
-from emocore.pipeline.feeding import Portion, Stream, portions
+from emocore.pipeline.batching import Portion, Stream, portions
+from emocore.pipeline.resumed_ids import with_earlier_ids
 from emocore.pipeline.session import Session
 from emocore.pipeline.settings import Settings, validated
 from emocore.results.record import Failure, Record, Result
@@ -148,7 +147,9 @@ class Pipeline:
     def _session_of(self, stream: Stream) -> Session:
         if stream.session is None:
             earlier = stream.entry.resumed
-            stream.session = Session(carrying_ids(self.assembly, earlier), self.settings) if earlier else self.session()
+            stream.session = (
+                Session(with_earlier_ids(self.assembly, earlier), self.settings) if earlier else self.session()
+            )
         return stream.session
 
     def _perceive(self, portion: Portion) -> None:
@@ -193,3 +194,20 @@ def _attempt(step: Callable[[T], R], given: T) -> R | InputError:
         failure = InputError(frames[0].source, str(error))
         failure.__cause__ = error
         return failure
+
+
+def prefetch(store: ModelStore) -> None:
+    """Fill a model folder, so that later runs need no network and no write access to it."""
+    for name in store.registry.models:
+        store.file(name)
+    catalog = Catalog()
+    usable = [entry.name for entry in catalog.entries if entry.kind == "modality" and not catalog.problem_of(entry)]
+    choices: list[dict[str, Any]] = [{"modalities": usable}, *({"preset": preset} for preset in store.registry.presets)]
+    choices += [
+        {"modalities": name, "options": {name: {"architecture": architecture}}}
+        for name in usable
+        for architecture in catalog.load(name).architectures
+    ]
+    for settings in choices:
+        with Pipeline(device="cpu", models_dir=store.root, progress=True, **settings) as pipeline:
+            pipeline.load()

@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from emocore.batch import Batch
-from emocore.components import Modality, Readings
+from emocore.core.batch import Batch
+from emocore.core.components import Modality, Readings
+from emocore.core.evidence import Evidence, Verdict
 from emocore.cues import COCO_JOINTS, VISIBLE, Absent, Pose
-from emocore.evidence import Evidence, Verdict
 from emocore.labels import CATEGORIES
-from emocore.results.base import Box, named
-from emocore.results.record import ModalityResult, Person, Result
+from emocore.results.record import Box, ModalityResult, Person, Result, named
 
 
 def results_of(

@@ -5,22 +5,23 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from emocore.batch import Batch, Frame, Row
-from emocore.components import Analysis, Explainer, Provider
+from emocore.core.batch import Batch, Row
+from emocore.core.components import Analysis, Explainer, Provider
+from emocore.core.evidence import Evidence
+from emocore.core.memory import TrackMemory
 from emocore.cues import Absent
 from emocore.errors import InputError
-from emocore.evidence import Evidence
-from emocore.media.arrays import frame_of
+from emocore.media.frames import Frame, check_boxes, frame_of
 from emocore.pipeline.assembly import PEOPLE, Assembly
 from emocore.pipeline.contracts import blamed_on, checked_cues, checked_evidence, checked_verdicts
 from emocore.pipeline.recording import results_of
 from emocore.pipeline.settings import Settings
-from emocore.pipeline.smoothing import Smoother
 from emocore.results.record import Result
 
-MOST_PEOPLE = 2000  # in one frame
+_FORGET_AFTER = 6  # time constants
 
 
 class Session:
@@ -109,13 +110,34 @@ class Session:
         ]
 
 
-def check_boxes(frame: Frame) -> None:
-    boxes = [] if frame.boxes is None else frame.boxes.tolist()
-    if len(boxes) > MOST_PEOPLE:
-        raise InputError(frame.source, f"{len(boxes)} boxes are over the limit of {MOST_PEOPLE} people in a frame.")
-    for left, top, right, bottom in boxes:
-        if left >= frame.width or top >= frame.height or right <= 0 or bottom <= 0:
-            box = f"{left:g}, {top:g}, {right:g}, {bottom:g}"
-            raise InputError(frame.source, f"the box {box} lies outside the {frame.width}x{frame.height} picture.")
-        if right <= 1 and bottom <= 1 < min(frame.width, frame.height):
-            raise InputError(frame.source, "its boxes look like fractions of the picture. Give them in pixels.")
+class Smoother:
+    """An exponential average on media time. It comes before fusion, so the reported parts still add up."""
+
+    def __init__(self, time_constant_s: float) -> None:
+        self._time_constant_s = time_constant_s
+        self._earlier: TrackMemory[tuple[float, Evidence]] = TrackMemory(_FORGET_AFTER * time_constant_s)
+
+    def smoothed(self, row: Row, modality: str, answer: Evidence | Absent) -> Evidence | Absent:
+        time_s = row.frame.time_s
+        if time_s is None or not self._time_constant_s or isinstance(answer, Absent):
+            return answer
+        if earlier := self._earlier.get((modality, row.figure.id), time_s):
+            answer = _blended(earlier[1], answer, math.exp((earlier[0] - time_s) / self._time_constant_s))
+        self._earlier.put((modality, row.figure.id), time_s, (time_s, answer))
+        return answer
+
+
+def _blended(old: Evidence, new: Evidence, kept: float) -> Evidence:
+    def mix(before: np.ndarray | None, now: np.ndarray | None) -> np.ndarray | None:
+        return now if before is None or now is None else now + kept * (before - now)
+
+    def mix_named(before: Mapping[str, float], now: Mapping[str, float]) -> dict[str, float]:
+        return {name: value + kept * (before.get(name, value) - value) for name, value in now.items()}
+
+    return replace(
+        new,
+        scores=mix(old.scores, new.scores),
+        categories=mix(old.categories, new.categories),
+        dimensions=mix_named(old.dimensions, new.dimensions),
+        values=mix_named(old.values, new.values),
+    )

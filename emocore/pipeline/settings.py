@@ -1,11 +1,15 @@
-"""Everything that configures a pipeline."""
+"""Everything that configures a pipeline: from keywords, a YAML file or `PLUGIN.KEY=VALUE` assignments."""
 
+import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
+import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from emocore.errors import UsageError, unknown_name
+from emocore.media.tables import read_text
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -50,3 +54,59 @@ def validated(model: type[M], values: dict[str, Any], owner: str = "") -> M:
         if first["type"] == "extra_forbidden":
             raise unknown_name("option", key, [prefix + name for name in model.model_fields]) from None
         raise UsageError(f"{key}: {first['msg']} (got {first['input']!r}).") from None
+
+
+class _Loader(yaml.SafeLoader):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        # YAML would keep the last of two equal keys and drop the other without a word.
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.MarkedYAMLError(problem=f"'{key.value}' is set twice", problem_mark=key.start_mark)
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+def read_config(path: str | os.PathLike[str]) -> dict[str, Any]:
+    """Keyword arguments for `Pipeline`. Folders in the file are relative to the file."""
+    path = Path(path)
+    values = _parsed(read_text(path).expandtabs(4).replace("\N{NO-BREAK SPACE}", " "), str(path)) or {}
+    if not isinstance(values, dict):
+        raise UsageError(f"{path} should hold `key: value` lines, such as `modalities: [face, posture]`.")
+    try:
+        settings = validated(Settings, {key: value for key, value in values.items() if value is not None})
+    except UsageError as error:
+        raise UsageError(f"{path}: {error}") from None
+    given = settings.model_dump(exclude_unset=True)
+    return {key: path.parent / value.expanduser() if isinstance(value, Path) else value for key, value in given.items()}
+
+
+def assignment(text: str) -> dict[str, Any]:
+    """`face.threshold=0.6` as settings."""
+    key, equals, typed = text.partition("=")
+    if not equals or "." not in key:
+        raise UsageError(f"--set takes PLUGIN.KEY=VALUE, such as face.threshold=0.6, not '{text}'.")
+    value = _parsed(typed, f"--set {key}")
+    for part in reversed(["options", *key.strip().split(".")]):
+        value = {part: value}
+    return value
+
+
+def merged(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    """Later layers win, key by key, at any depth."""
+    joined: dict[str, Any] = {}
+    for layer in layers:
+        for key, value in layer.items():
+            both_nest = isinstance(value, Mapping) and isinstance(joined.get(key), Mapping)
+            joined[key] = merged(joined[key], value) if both_nest else value
+    return joined
+
+
+def _parsed(text: str, origin: str) -> Any:
+    try:
+        return yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise UsageError(f"{origin}{line}: {error.problem}.") from None
+    except yaml.YAMLError as error:
+        raise UsageError(f"{origin} is not YAML: {error}") from None

@@ -1,18 +1,29 @@
-"""Pages with their style, script and data inside."""
+"""Pages with their style, script and data inside, and the report file."""
 
 import base64
 import hashlib
+import logging
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
+from tqdm import tqdm
 
-from emocore.report.moments import json_text
+from emocore.errors import UsageError
+from emocore.media.inputs import Input
+from emocore.outputs.reading import read_records
+from emocore.report.timeline import json_text
+from emocore.report.view import View, thumbnail
+from emocore.results.record import Result
 
 ASSETS = Path(__file__).with_name("assets")
 VIEWER = [ASSETS / f"{name}.js" for name in ("dom", "stage", "people", "gallery", "charts", "video", "viewer")]
+
+logger = logging.getLogger(__name__)
 
 
 def render(template: Path, scripts: Sequence[Path], data: Any = None, **values: Any) -> str:
@@ -40,3 +51,49 @@ def report_page(view: dict[str, Any], title: str) -> str:
 
 def _hash(text: str) -> str:
     return "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+
+
+def write_report(results: Path, output: Path, folders: Sequence[Path] | None, overwrite: bool = False) -> None:
+    """Photos are sought in `folders`. With None, the page holds no picture of anyone."""
+    _check_target(results, output, overwrite)
+    view = View()
+    for record in tqdm(read_records(results), "Reading", unit=" records", disable=None, leave=False, delay=1):
+        if folders is None and isinstance(record, Result):
+            for person in record.people:
+                person.pictures = None
+        view.add(record)
+    shown = view.finish(None if folders is None else partial(_find, folders))
+    if not (shown["photos"] or shown["videos"] or shown["failures"]):
+        raise UsageError(f"{results} holds no records. Make them with `emocore run INPUT -o {results.name}`.")
+    missing = [photo["source"] for photo in shown["photos"] if folders is not None and not photo["picture"]]
+    if missing:
+        logger.warning(
+            "%d photos, such as %s, have moved or changed and are not shown. See --media.", len(missing), missing[0]
+        )
+    _save(report_page(shown, Input.named(results.name).source), output)
+
+
+def _find(folders: Sequence[Path], source: str, width: int, height: int, side: int) -> str | None:
+    return next(filter(None, (thumbnail(folder / source, width, height, side) for folder in folders)), None)
+
+
+def _check_target(results: Path, output: Path, overwrite: bool) -> None:
+    if not output.parent.is_dir():
+        raise UsageError(f"There is no folder {output.parent} to write {output.name} in.")
+    if not output.exists():
+        return
+    if not output.is_file() or (results.exists() and output.samefile(results)):
+        raise UsageError(f"{output} cannot be replaced by a report. Name another file with -o.")
+    if not overwrite:
+        raise UsageError(f"{output} exists. Add --overwrite, or name another file with -o.")
+
+
+def _save(page: str, output: Path) -> None:
+    """Whole or not at all, so that a full disk cannot cost an earlier report."""
+    try:
+        with TemporaryDirectory(dir=output.parent, prefix=".") as folder:
+            draft = Path(folder, output.name)
+            draft.write_text(page, "utf-8")
+            draft.replace(output)
+    except OSError as error:
+        raise UsageError(f"Cannot write {output} ({error.strerror}).") from error

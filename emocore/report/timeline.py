@@ -1,19 +1,28 @@
-"""A video of any length, summed up in a bounded number of time bins."""
+"""A video of any length, summed up in a bounded number of time bins, episodes and single frames."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise, zip_longest
 from typing import Any
 
-from emocore.report.episodes import Episode, Episodes
-from emocore.report.moments import moment
+from pydantic_core import to_json
+
 from emocore.results.record import Person, Result
 
 MOST_BINS = 800
 GROUP = "group"
 _LONE_FRAME_S = 0.04
 _DIMENSIONS = ("valence", "arousal")
+
+_MOST_LISTED = 50
+
+_MOST_CATEGORIES = 4
+_UNSHOWN: dict[str, Any] = {
+    "others": True,
+    "modalities": {"__all__": {"details"}},
+    "reasons": {"prior": True, "modalities": {"__all__": {"contribution"}}},
+}
 
 
 @dataclass
@@ -159,3 +168,65 @@ def _why_unread(person: Person) -> str:
     if person.scores:
         return "evidence too weak"
     return next((one.absent for one in person.modalities.values() if one.absent), "no reading")
+
+
+@dataclass
+class Episode:
+    id: int
+    what: str
+    start_s: float
+    end_s: float
+    score: float = 0.0
+    peak: tuple[Result, Person] | None = None  # where the score was highest
+
+
+class Episodes:
+    """Counts all, and keeps those that score highest, then last longest."""
+
+    def __init__(self, join_s: float) -> None:
+        self._join_s = join_s
+        self._open: dict[int, Episode] = {}
+        self._kept: list[Episode] = []
+        self._count = 0
+
+    def add(self, new: Episode) -> None:
+        """Begin an episode, or lengthen the person's last if it is alike and ended just now."""
+        last = self._open.get(new.id)
+        if last and last.what == new.what and new.start_s - last.end_s <= self._join_s:
+            last.end_s = new.end_s
+            if new.score > last.score:
+                last.score, last.peak = new.score, new.peak
+            return
+        self._count += 1
+        self._open[new.id] = new
+        self._kept.append(new)
+        if self._count % _MOST_LISTED == 0:
+            self._open = {who: one for who, one in self._open.items() if new.start_s - one.end_s <= self._join_s}
+            ended = [one for one in self._kept if self._open.get(one.id) is not one]
+            self._kept = _weightiest(ended) + list(self._open.values())
+
+    def summary(self) -> dict[str, Any]:
+        listed = [
+            vars(one) | {"peak": one.peak and moment(one.peak[0], [one.peak[1]])}
+            for one in sorted(_weightiest(self._kept), key=lambda one: one.start_s)
+        ]
+        return {"count": self._count, "listed": listed}
+
+
+def _weightiest(episodes: list[Episode]) -> list[Episode]:
+    return sorted(episodes, key=lambda one: (-one.score, one.start_s - one.end_s))[:_MOST_LISTED]
+
+
+def json_text(value: Any) -> str:
+    return to_json(value, inf_nan_mode="null").decode()
+
+
+def moment(result: Result, people: Sequence[Person] | None = None) -> str:
+    """As JSON text, which takes little memory here and is parsed in the browser only when it is looked at."""
+    frame = result.model_dump(exclude={"people": True, "group": {"tags"}, "scene": {"scores", "sentiments"}})
+    return json_text(frame | {"people": [_shown(person) for person in (result.people if people is None else people)]})
+
+
+def _shown(person: Person) -> dict[str, Any]:
+    strongest = sorted((person.categories or {}).items(), key=lambda pair: -pair[1])[:_MOST_CATEGORIES]
+    return person.model_dump(exclude=_UNSHOWN, exclude_none=True) | {"categories": strongest}

@@ -1,15 +1,19 @@
 """All that the viewer shows of a run, gathered from its records in one pass."""
 
+import base64
+import io
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
+from PIL import Image
+
 from emocore.drawing.overlay import labels_of
-from emocore.drawing.palette import colours
-from emocore.report.moments import moment
-from emocore.report.thumbnails import side_for
-from emocore.report.timeline import Timeline
-from emocore.results.record import Failure, Record, Result
-from emocore.results.skeleton import COCO_BONES
+from emocore.drawing.tags import colours
+from emocore.errors import InputError
+from emocore.media.photos import open_picture, upright_rgb
+from emocore.report.timeline import Timeline, moment
+from emocore.results.record import COCO_BONES, Failure, Record, Result
 
 # From a photo's source, width and height, and the wanted long side, to a `data:` URL.
 PictureFinder = Callable[[str, int, int, int], str | None]
@@ -81,3 +85,27 @@ def _photo(result: Result) -> dict[str, Any]:
         "flagged": flagged,
         "moment": moment(result),
     }
+
+
+def side_for(photos: int) -> int:
+    """The more photos, the smaller each, so that a thousand still make a light page."""
+    return 960 if photos <= 50 else 640 if photos <= 300 else 400
+
+
+def thumbnail(path: Path, width: int, height: int, side: int) -> str | None:
+    """A `data:` URL without the photo's metadata; None unless the file is a picture of the analysed size."""
+    try:
+        picture = open_picture(path, str(path)) if path.is_file() else None
+        if picture is None:
+            return None
+        with picture:
+            if sorted(picture.size) != sorted((width, height)):
+                return None
+            picture.draft(None, (side, side))  # a JPEG is then decoded at a fraction of its size
+            small = Image.fromarray(upright_rgb(picture, str(path)))
+    except (InputError, OSError):
+        return None
+    small.thumbnail((side, side))
+    encoded = io.BytesIO()
+    small.save(encoded, "JPEG", quality=75, optimize=True)
+    return "data:image/jpeg;base64," + base64.b64encode(encoded.getvalue()).decode()

@@ -1,9 +1,14 @@
-"""Choosing where networks run."""
+"""Where networks run, and on how many threads."""
 
 import ctypes
+import os
 import platform
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import cv2
 
 from emocore.errors import UsageError
 
@@ -41,3 +46,21 @@ def _may_have_gpu() -> bool:
     except OSError:
         return False
     return True
+
+
+@contextmanager
+def library_thread_limit(threads: int) -> Iterator[None]:
+    """OpenCV, BLAS and OpenMP have one pool for the whole process, so this is set only on request, and put back."""
+    from threadpoolctl import threadpool_limits
+
+    before = cv2.getNumThreads()
+    cv2.setNumThreads(min(threads, before))
+    try:
+        with threadpool_limits(threads):
+            yield
+    finally:
+        cv2.setNumThreads(before)
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -12,7 +12,7 @@ from typing import IO, Any
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
-from emocore.runtime.cuts import Cut, Rows, pixels_of
+from emocore.runtime.crops import Cut, Rows, pixels_of
 
 Spread = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
 

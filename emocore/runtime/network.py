@@ -2,12 +2,12 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
-from emocore.runtime.cuts import Rows
+from emocore.runtime.crops import Rows
 
 Runner = Callable[[Sequence[Rows]], list[np.ndarray]]
 
@@ -29,6 +29,7 @@ class NetworkSpec:
     rows_per_call: int = 16  # on a CPU; a GPU takes more
     int8: bool = False  # quantise the matrix products of the CPU copy
     revision: int = 1  # raise it when the builder changes, so that the CPU copy is exported again
+    former_builder: str = field(default="", repr=False)  # if it has only moved, so that the CPU copy keeps its name
 
 
 class Network:

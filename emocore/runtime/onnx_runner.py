@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from emocore.errors import ModelError
-from emocore.runtime.cuts import Rows, array_of
+from emocore.runtime.crops import Rows, array_of
 from emocore.runtime.network import NetworkSpec, Runner
 
 # Without this, ONNX Runtime reports usage to its maker. It is read at import.

@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import os
 import pkgutil
 import threading
 from collections.abc import Callable, Sequence
@@ -15,11 +14,11 @@ from typing import TypeVar
 import numpy as np
 from safetensors.numpy import load_file
 
-from emocore.models.store import ModelStore, sha256
-from emocore.runtime.device import CPU, resolve_device
+from emocore.files import sha256
+from emocore.models.store import ModelStore
+from emocore.runtime.device import CPU, library_thread_limit, resolve_device, usable_cores
 from emocore.runtime.network import Network, NetworkSpec, Runner
 from emocore.runtime.onnx_runner import export, onnx_runner
-from emocore.runtime.threads import library_thread_limit
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -28,10 +27,6 @@ R = TypeVar("R")
 _GPU_ROWS_FACTOR = 8
 _TFLITE_ROWS = 32
 _MOST_DEFAULT_THREADS = 8
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Resources:
@@ -63,7 +58,8 @@ class Resources:
 
     def network(self, spec: NetworkSpec) -> Network:
         """A torch network; on a CPU, its exported copy. Nothing is fetched or loaded until it is called."""
-        identity = repr(replace(spec, weights=tuple(map(self._digest, spec.weights)), rows_per_call=0))
+        digests = tuple(map(self._digest, spec.weights))
+        identity = repr(replace(spec, builder=spec.former_builder or spec.builder, weights=digests, rows_per_call=0))
         if self.device == CPU:
             return self._shared(identity, lambda: self._exported(spec, identity), spec.rows_per_call)
         return self._shared(identity, lambda: self._in_torch(spec), spec.rows_per_call * _GPU_ROWS_FACTOR)

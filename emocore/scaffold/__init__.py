@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from string import Template
 
-from emocore.catalog import Catalog
+from emocore.core.catalog import Catalog
 from emocore.errors import UsageError
 from emocore.hooks import API_VERSION
 

@@ -1,25 +1,30 @@
-"""The routes."""
+"""The routes, and the server that listens for them."""
 
+import logging
+import re
+import signal
+import socket
+import sys
 from collections.abc import AsyncIterator
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
 
 import anyio
+import uvicorn
 from fastapi import APIRouter, Depends, FastAPI, Form, Query, Request, UploadFile
 from fastapi.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel, ConfigDict, Field
 
-from emocore.catalog import DISTRIBUTION
+from emocore.core.catalog import DISTRIBUTION
 from emocore.errors import EmocoreError, UsageError
 from emocore.pipeline.pipeline import Pipeline
 from emocore.report.page import VIEWER, render
 from emocore.report.view import View
 from emocore.results.record import Failure, Result
-from emocore.server.gate import Gate, Limits
-from emocore.server.job import Job
-from emocore.server.variants import Variants
+from emocore.server.gate import Gate, Limits, is_loopback
+from emocore.server.job import Job, Variants
 
 _ASSETS = Path(__file__).with_name("assets")
 _JSON_LINES = "application/x-ndjson"
@@ -39,6 +44,9 @@ _ANSWERS: dict[int | str, dict[str, Any]] = {
     503: {"description": "The queue is full. Try again after `Retry-After` seconds."},
 }
 routes = APIRouter()
+
+logger = logging.getLogger(__name__)
+_SHUTDOWN_S = 2
 
 
 class Choices(BaseModel):
@@ -135,3 +143,28 @@ def docs(request: Request) -> HTMLResponse:
 
 async def _explain_error(_: Request, error: EmocoreError) -> Response:
     return JSONResponse({"detail": str(error)}, 422 if isinstance(error, UsageError) else 500)
+
+
+def serve(settings: dict[str, Any], host: str, port: int, limits: Limits, token: str | None) -> None:
+    if not token and not is_loopback(host):
+        raise UsageError(f"Other computers could reach '{host}', so it needs a token. Set EMOCORE_TOKEN or --token.")
+    if token and not re.fullmatch("[!-~]+", token):
+        raise UsageError("A token travels in a header, so it can hold only ASCII letters, digits and punctuation.")
+    with _bound(host, port) as listener, Pipeline(progress=True, **settings) as pipeline:
+        app = create_app(pipeline.load(), limits, token)
+        config = uvicorn.Config(
+            app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=_SHUTDOWN_S
+        )
+        logger.info(
+            "Serving on http://%s:%d (Ctrl+C stops it)", f"[{host}]" if ":" in host else host, listener.getsockname()[1]
+        )
+        # Uvicorn passes the signal on, and dying of it would leave unfinished uploads on the disk.
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        uvicorn.Server(config).run([listener])
+
+
+def _bound(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise UsageError(f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port.") from error

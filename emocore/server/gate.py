@@ -1,5 +1,8 @@
 """What every request passes first: access, the size limit and the queue, all before an upload is stored."""
 
+import hmac
+import ipaddress
+import re
 from asyncio import CancelledError
 from dataclasses import dataclass
 
@@ -9,11 +12,11 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from emocore.server.access import check_access
-
 _FORM_BYTES = 16_384  # room for the form around the file
 _DRAIN_S = 2.0
 _HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "X-Frame-Options": "DENY"}
+
+_PUBLIC = ("/", "/docs", "/openapi.json", "/health")  # they tell nothing of any upload
 
 
 @dataclass(frozen=True)
@@ -103,3 +106,28 @@ class _Client:
         message = await self._receive()
         self._is_uploading = message.get("more_body", False)
         return message
+
+
+def is_loopback(host: str) -> bool:
+    """By its spelling alone: where a name resolves is for its owner to decide."""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def check_access(path: str, headers: Headers, token: str | None) -> None:
+    """With a token, whoever has it. Without one, programs on this computer and the server's own page."""
+    if token:
+        scheme, _, given = headers.get("authorization", "").partition(" ")
+        matches = scheme.lower() == "bearer" and hmac.compare_digest(given.strip().encode(), token.encode())
+        if not matches and path not in _PUBLIC:
+            message = "The token is missing or wrong. Send it as `Authorization: Bearer TOKEN`."
+            raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
+        return
+    # Any page in the user's browser can send requests to loopback, or point a name of its own at it.
+    host = headers.get("host", "")
+    if not is_loopback(re.sub(r":\d+$", "", host).strip("[]")):
+        raise HTTPException(403, "Without a token, this server answers only as localhost. Start it with a token.")
+    if headers.get("origin", f"http://{host}") != f"http://{host}":
+        raise HTTPException(403, "This server does not answer other web pages.")

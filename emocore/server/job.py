@@ -1,22 +1,51 @@
-"""One upload's analysis."""
+"""One upload's analysis, by the served pipeline as narrowed to what the request asks for."""
 
 import shutil
 import threading
 from collections.abc import AsyncIterator, Callable, Sequence
+from copy import copy
+from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import BinaryIO, TypeVar
 
 import anyio
 
+from emocore.errors import unknown_name
 from emocore.media.inputs import Input
+from emocore.pipeline.assembly import assemble
 from emocore.pipeline.pipeline import Pipeline, records_of
-from emocore.report.moments import json_text
-from emocore.report.thumbnails import thumbnail
-from emocore.report.view import View
+from emocore.pipeline.settings import Settings, validated
+from emocore.report.timeline import json_text
+from emocore.report.view import View, thumbnail
 from emocore.results.record import Record
 
+_PICTURES = "pictures"
+_MOST_KEPT = 32
+
 T = TypeVar("T")
+
+
+class Variants:
+    """They share the served pipeline's networks. A request can choose among its modalities, and add none."""
+
+    def __init__(self, served: Pipeline) -> None:
+        self._served = served
+        self.modalities = list(served.assembly.modalities)
+        self.get = lru_cache(_MOST_KEPT)(self._build)
+
+    def _build(self, modalities: str | None, fps: float | None, pictures: bool) -> Pipeline:
+        changes = {name: value for name, value in {"modalities": modalities, "fps": fps}.items() if value is not None}
+        settings = validated(Settings, self._served.settings.model_dump() | changes)
+        for name in settings.modalities or ():
+            if name not in self.modalities:
+                raise unknown_name("served modality", name, self.modalities)
+        if pictures:
+            explainers = [*self.get(modalities, fps, False).assembly.explainers, _PICTURES]
+            settings = validated(Settings, settings.model_dump() | {"explainers": explainers})
+        variant = copy(self._served)
+        variant.settings, variant.assembly = settings, assemble(settings, variant.catalog, variant.resources)
+        return variant
 
 
 class Job:

@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from emocore.batch import Batch, Frame
-from emocore.catalog import Catalog
-from emocore.components import Analysis, Component, Explainer, Fusion, Modality, Provider
+from emocore.core.batch import Batch
+from emocore.core.catalog import Catalog
+from emocore.core.components import Analysis, Component, Explainer, Fusion, Modality, Provider
 from emocore.hooks import Announcement
-from emocore.media.arrays import frame_of
+from emocore.media.frames import Frame, frame_of
 from emocore.media.inputs import SAMPLE_PHOTO
 from emocore.pipeline.assembly import built
 from emocore.pipeline.contracts import checked_cues, checked_evidence, checked_verdicts
 from emocore.pipeline.pipeline import Pipeline
 from emocore.pipeline.recording import results_of
 from emocore.pipeline.session import Session
-from emocore.training.fusing import TrainableFusion
+from emocore.trained.heads import TrainableFusion
 
 _SAMPLE_BOX = np.array([20.0, 12.0, 366.0, 512.0])
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from emocore.components import Analysis, Explainer, Provider
+from emocore.core.components import Analysis, Explainer, Provider
 from emocore.cues import Absent
 from emocore.hooks import Announcement
 from emocore.testing.bench import Bench

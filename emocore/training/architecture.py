@@ -10,9 +10,12 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 from torch import Tensor, nn
 from torch.nn import functional
 
-from emocore.components import Options
-from emocore.training.network_file import NetworkFile
-from emocore.training.space import LabelSpace
+from emocore.core.components import Options
+from emocore.trained.network import NetworkFile
+from emocore.trained.space import LabelSpace
+from emocore.training.loop import fit, muon_and_adamw
+
+__all__ = ["Architecture", "Design", "balanced_rows", "dense_layers", "fit", "muon_and_adamw"]
 
 _PRETRAINED = "pretrained."
 

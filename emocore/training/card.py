@@ -5,10 +5,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from emocore.evaluation.metrics import Estimate
+from emocore.evaluation.report import counted, figure_table, literal, table
 from emocore.models.registry import Registry
-from emocore.training.figures import Figure
-from emocore.training.markdown import counted, figure_table, literal, table
-from emocore.training.stored import Description, Weights
+from emocore.trained.folder import Description, Weights
 
 
 class Training(BaseModel):
@@ -21,8 +21,8 @@ class Training(BaseModel):
     left_out: dict[str, int]  # by reason
     method: str  # of holding examples out
     held_out: int
-    figures: dict[str, Figure]
-    alone: dict[str, dict[str, Figure]] = {}  # the headline figures of each modality's head, if there are several
+    figures: dict[str, Estimate]
+    alone: dict[str, dict[str, Estimate]] = {}  # the headline figures of each modality's head, if there are several
     design: dict[str, Any] | None = None  # of a network that was trained whole
 
     def summary(self) -> str:

@@ -1,6 +1,7 @@
-"""The frozen features of a dataset, through two caches: one of features, and one of the cues behind them."""
+"""A dataset's frozen features or network inputs, through two caches: their own, and one of the cues behind them."""
 
 import hashlib
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from importlib.metadata import version
@@ -9,19 +10,21 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from emocore.batch import Batch
-from emocore.catalog import DISTRIBUTION
-from emocore.components import Component, Provider, Readings
-from emocore.evidence import Evidence, Verdict
+from emocore.core.batch import Batch
+from emocore.core.catalog import DISTRIBUTION
+from emocore.core.components import Component, Modality, Provider, Readings
+from emocore.core.evidence import Evidence, Verdict
+from emocore.cues import Absent
+from emocore.datasets.cache import Cache, fingerprint
+from emocore.datasets.examples import Example
+from emocore.datasets.observing import Moment, Observation, Observer, by_file
+from emocore.datasets.splits import Content
 from emocore.pipeline.assembly import Assembly, assemble
-from emocore.pipeline.config import merged
 from emocore.pipeline.pipeline import Pipeline
-from emocore.training.cache import Cache, fingerprint
-from emocore.training.contents import Content
-from emocore.training.examples import Example
-from emocore.training.observing import Moment, Observation, Observer, by_file
-from emocore.training.provenance import Origin, code_digest
-from emocore.training.sampling import sampling
+from emocore.pipeline.settings import merged
+from emocore.runtime.crops import array_of, rows_of
+from emocore.trained.folder import Origin, code_digest
+from emocore.trained.network import NetworkModality
 
 # A photo's main person is seldom small, and the search for small faces takes most of the time on a large photo.
 _GLANCE = {"faces": {"most_zoom": 2}}
@@ -116,3 +119,40 @@ class _CachedCues(Provider):
         if (cues := self._cache.get(key)) is None:
             self._cache.put(key, cues := self._provider.provide(batch, memory))
         return cues
+
+
+class _Sampler(Modality):
+    """Its features are the bytes of the inputs."""
+
+    def __init__(self, base: NetworkModality) -> None:
+        super().__init__(base.options, base.resources)
+        self._base = base
+
+    def predict(self, batch: Batch) -> list[Evidence | Absent]:
+        samples = self._base.samples(batch)
+        columns = zip(*(one for one in samples if not isinstance(one, Absent)), strict=True)
+        arrays = zip(*(array_of(rows_of(column)) for column in columns), strict=True)
+        return [one if isinstance(one, Absent) else Evidence(features=self._packed(next(arrays))) for one in samples]
+
+    def _packed(self, arrays: Sequence[np.ndarray]) -> np.ndarray:
+        parts = zip(arrays, self._base.inputs, strict=True)
+        return np.concatenate(
+            [np.asarray(part, kind.dtype).reshape(kind.shape).ravel().view(np.uint8) for part, kind in parts]
+        )
+
+
+def sampling(assembly: Assembly) -> Assembly:
+    samplers = {name: _Sampler(one) for name, one in assembly.modalities.items() if isinstance(one, NetworkModality)}
+    return replace(assembly, modalities=dict(samplers))
+
+
+def inputs_in(people: Sequence[Readings], name: str, modality: NetworkModality) -> list[np.ndarray]:
+    """An array for each of the modality's inputs, with a row for each person."""
+    packed = [answer.features for one in people if isinstance(answer := one[name], Evidence)]
+    inputs, start = [], 0
+    for kind in modality.inputs:
+        end = start + math.prod(kind.shape) * np.dtype(kind.dtype).itemsize
+        part = np.stack([row[start:end] for row in packed if row is not None])
+        inputs.append(part.view(kind.dtype).reshape(len(people), *kind.shape))
+        start = end
+    return inputs

@@ -5,27 +5,28 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from emocore.components import Fusion
+from emocore.core.components import Fusion
+from emocore.datasets.cache import Cache
 from emocore.errors import UsageError
 from emocore.pipeline.contracts import blamed_on
 from emocore.pipeline.pipeline import Pipeline
-from emocore.training.cache import Cache
+from emocore.trained.folder import Weights
+from emocore.trained.heads import TrainableFusion
+from emocore.trained.network import NetworkModality
+from emocore.trained.space import LabelledRows
 from emocore.training.card import Training
-from emocore.training.fusing import Lesson, TrainableFusion
-from emocore.training.network_modality import NetworkModality
+from emocore.training.features import inputs_in
 from emocore.training.preparing import Prepared
-from emocore.training.sampling import inputs_in
-from emocore.training.stored import Weights
 
 if TYPE_CHECKING:
-    from emocore.training.course import Course
+    from emocore.training.network_trainer import NetworkTrainer
 
 
 class NetworkFit:
     """Making it checks what was asked for, before any picture is read."""
 
     def __init__(self, pipeline: Pipeline, design: Mapping[str, Any], fusion: Fusion) -> None:
-        from emocore.training.course import Blueprint
+        from emocore.training.network_trainer import NetworkBuilder
 
         (self._name, modality), *others = pipeline.assembly.modalities.items()
         if others or isinstance(fusion, TrainableFusion):
@@ -35,24 +36,25 @@ class NetworkFit:
             hint = f"Choose one with --set {self._name}.architecture=NAME: {choices}. Or leave" if choices else "Leave"
             raise UsageError(f"'{self._name}' has no network to train. {hint} out --network, to train a head on it.")
         self._modality = modality
-        self._blueprint = Blueprint(type(modality), design, modality.resources)
+        self._builder = NetworkBuilder(type(modality), design, modality.resources)
         self.arrays: dict[str, dict[str, np.ndarray]] = {}
         self.files: dict[str, Weights] = {}
 
-    def course(self, prepared: Prepared, seed: int, scratch: Cache) -> "Course":
+    def trainer(self, prepared: Prepared, seed: int, scratch: Cache) -> "NetworkTrainer":
         """Its rows are the training split's, then the validation split's."""
-        from emocore.training.course import UNSEEN, Course
+        from emocore.training.calibration import UNSEEN
+        from emocore.training.network_trainer import NetworkTrainer
 
         parts = [(prepared.train, prepared.folds)]
         if prepared.val:
             parts.append((prepared.val, np.full(len(prepared.val.groups), UNSEEN)))
-        lesson = Lesson.joined([part.lesson(prepared.space, folds) for part, folds in parts])
+        labelled = LabelledRows.joined([part.labelled(prepared.space, folds) for part, folds in parts])
         inputs = inputs_in([row for part, _ in parts for row in part.people], self._name, self._modality)
-        return Course(self._blueprint, inputs, lesson, seed, scratch)
+        return NetworkTrainer(self._builder, inputs, labelled, seed, scratch)
 
     def run(self, prepared: Prepared, seed: int, scratch: Cache) -> None:
         with blamed_on(self._name):
-            stored, predicted = self.course(prepared, seed, scratch).run()
+            stored, predicted = self.trainer(prepared, seed, scratch).run()
         self.arrays[self._name] = {**stored.head, "vote": np.array([1.0])}
         self.files[self._modality.weights] = Weights(f"{self._modality.weights}.safetensors", stored.serialised())
         part, trained = prepared.val or prepared.train, len(prepared.train.people)
@@ -62,4 +64,4 @@ class NetworkFit:
     def training(self, seed: int) -> Training:
         method = f"one fold that was held back, and then calibrated the network, {self._prepared.kept_apart}"
         training = self._prepared.training(seed, method, self._held_out, {})
-        return training.model_copy(update={"design": self._blueprint.design.model_dump(mode="json")})
+        return training.model_copy(update={"design": self._builder.design.model_dump(mode="json")})

@@ -2,30 +2,25 @@
 
 import logging
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from emocore.components import Readings
+from emocore.core.components import Readings
+from emocore.core.evidence import Evidence
+from emocore.datasets.cache import Cache
+from emocore.datasets.examples import TEST, TRAIN, VAL, Dataset
+from emocore.datasets.observing import absence, report_problems
+from emocore.datasets.splits import LEAK, Content, contents_of, folds_of, groups_of, leaks
 from emocore.errors import UsageError
-from emocore.evidence import Evidence
+from emocore.evaluation.metrics import Estimate, Outcomes, figures_of, mean_answers
 from emocore.pipeline.pipeline import Pipeline
-from emocore.training.cache import Cache
+from emocore.trained.space import LabelledRows, LabelSpace
 from emocore.training.card import Training
-from emocore.training.contents import Content, contents_of
-from emocore.training.examples import TEST, TRAIN, VAL, Dataset
 from emocore.training.features import Extractor
-from emocore.training.figures import Figure, Outcomes, figures_of, mean_answers
-from emocore.training.fusing import Lesson
-from emocore.training.observing import Observation, absence
-from emocore.training.space import LabelSpace
-from emocore.training.splits import folds_of, groups_of, leaks
 
 logger = logging.getLogger(__name__)
-LEAK = "subject, video or picture also in an earlier split"
 _LEAST_PER_CLASS = 2
-_MOST_NAMED = 5
 _TOLERATED_MISSES = 0.05
 
 
@@ -39,9 +34,9 @@ class Part:
     people: list[Readings]  # by row
     owners: np.ndarray  # each row's example
 
-    def lesson(self, space: LabelSpace, folds: np.ndarray) -> Lesson:
+    def labelled(self, space: LabelSpace, folds: np.ndarray) -> LabelledRows:
         weights = 1 / np.bincount(self.owners)[self.owners]
-        return Lesson(space, self.dataset.targets(space)[self.owners], weights, folds[self.owners])
+        return LabelledRows(space, self.dataset.targets(space)[self.owners], weights, folds[self.owners])
 
     def outcomes(self, space: LabelSpace, predicted: np.ndarray) -> Outcomes:
         """`predicted` has a row of targets for each of `people`."""
@@ -58,7 +53,7 @@ class Prepared:
     kept_apart: str  # what no two folds share, in words
     left_out: dict[str, int]  # by reason
 
-    def training(self, seed: int, method: str, held_out: Outcomes, alone: dict[str, dict[str, Figure]]) -> Training:
+    def training(self, seed: int, method: str, held_out: Outcomes, alone: dict[str, dict[str, Estimate]]) -> Training:
         """`method` says how examples were held out if there is no validation split."""
         counts = np.nansum(self.train.dataset.targets(self.space)[:, self.space.class_columns], 0)
         return Training(
@@ -111,14 +106,6 @@ def prepare(
     if left_out["nobody found"] > _TOLERATED_MISSES * len(observations):
         logger.warning(why.strip())
     return Prepared(space, train, val if val.people else None, *_folds(train, space, seed), dict(+left_out))
-
-
-def report_problems(observations: Sequence[Observation]) -> None:
-    problems = list(dict.fromkeys(seen.problem for seen in observations if seen.problem))
-    for problem in problems[:_MOST_NAMED]:
-        logger.warning("Left out %s", problem)
-    if problems[_MOST_NAMED:]:
-        logger.warning("Left out %d more files that cannot be analysed", len(problems[_MOST_NAMED:]))
 
 
 def _has_features(readings: Readings) -> bool:

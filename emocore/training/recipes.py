@@ -1,4 +1,7 @@
-"""`emocore train --recipe`: making bundled weights again, from the data that they were made of."""
+"""`emocore train --recipe`: making bundled weights again, from the data that they were made of.
+
+A recipe imports all that it needs of training from here, or, if it needs torch, from `architecture`.
+"""
 
 import os
 import pkgutil
@@ -8,88 +11,106 @@ from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from safetensors.numpy import save_file
 
-from emocore.catalog import DISTRIBUTION
+from emocore.core.catalog import DISTRIBUTION, Catalog
+from emocore.core.components import Provider
+from emocore.datasets.cache import Cache, fingerprint
+from emocore.datasets.layouts import read_dataset
 from emocore.errors import UsageError, unknown_name
 from emocore.models.store import ModelStore
 from emocore.pipeline.pipeline import Pipeline
 from emocore.pipeline.settings import M, validated
 from emocore.runtime.device import torch_name
 from emocore.runtime.resources import Resources
-from emocore.training.cache import Cache
+from emocore.trained.folder import Description, Model, Weights, check_destination, code_digest, write_model
+from emocore.trained.network import NetworkModality
+from emocore.trained.space import LabelledRows, LabelSpace
+from emocore.training.calibration import CALIBRATING, temperature
 from emocore.training.card import recipe_card
-from emocore.training.course import Blueprint, Course
-from emocore.training.fusing import Lesson
-from emocore.training.layouts import read_dataset
 from emocore.training.network_fit import NetworkFit
-from emocore.training.network_modality import NetworkModality
 from emocore.training.preparing import Prepared, prepare
-from emocore.training.space import LabelSpace
-from emocore.training.stored import Description, Model, Weights, check_destination, write_model
+
+if TYPE_CHECKING:
+    from emocore.training.network_trainer import NetworkTrainer
+
+__all__ = ["CALIBRATING", "SEED", "Cache", "RecipeRun", "code_digest", "designed", "fingerprint", "temperature"]
 
 SEED = 0
 
 
 @dataclass(frozen=True)
-class Workshop:
-    """What a recipe works with. A package that bundles weights lists its recipes in `recipe.RECIPES`."""
+class RecipeRun:
+    """What a recipe works with. A package lists its weights' recipes in `RECIPES`, each as "module:function"."""
 
     data: Path
     cache: Cache
-    lent: Resources
+    bundled: Resources  # on the bundled weights
     folder: Path = Path()
     design: Mapping[str, Any] = field(default_factory=dict)
     made: dict[str, Path] = field(default_factory=dict)
 
     @property
     def device(self) -> str:
-        return torch_name(self.lent.device)
+        return torch_name(self.bundled.device)
 
     def resources(self) -> Resources:
         """With the weights made so far in place of the bundled ones."""
-        resources = copy(self.lent)
-        resources.store, resources.digests = self.lent.store.preferring(dict(self.made)), {}
+        resources = copy(self.bundled)
+        resources.store, resources.digests = self.bundled.store.preferring(dict(self.made)), {}
         return resources
 
     def pipeline(self, modalities: Sequence[str] | str, **settings: Any) -> Pipeline:
         """Without explainers, and on the bundled weights."""
-        settings |= {"device": self.lent.device, "threads": self.lent.threads, "models_dir": self.lent.store.root}
+        settings |= {
+            "device": self.bundled.device,
+            "threads": self.bundled.threads,
+            "models_dir": self.bundled.store.root,
+        }
         return Pipeline(modalities, explainers=[], **settings)
+
+    def provider(self, name: str, resources: Resources) -> Provider:
+        """An installed provider with its default options, outside any pipeline."""
+        kind = Catalog().load(name, "provider")
+        return kind(kind.Options(), resources)
 
     def design_as(self, kind: type[M]) -> M:
         return validated(kind, dict(self.design), "design")
 
     def path(self, name: str) -> Path:
         """Where to write the weights of that name in the registry."""
-        return self.made.setdefault(name, self.folder / next(iter(self.lent.store.registry.model(name).files)))
+        return self.made.setdefault(name, self.folder / next(iter(self.bundled.store.registry.model(name).files)))
 
     def save(self, name: str, arrays: Mapping[str, np.ndarray]) -> None:
         save_file({key: np.ascontiguousarray(values) for key, values in arrays.items()}, self.path(name))
 
-    def course(self, modality: type[NetworkModality], inputs: list[np.ndarray], lesson: Lesson) -> Course:
+    def trainer(
+        self, modality: type[NetworkModality], inputs: list[np.ndarray], labelled: LabelledRows
+    ) -> "NetworkTrainer":
         """For inputs that come from a table or a simulation."""
-        return Course(Blueprint(modality, self.design, self.lent), inputs, lesson, SEED, self.cache)
+        from emocore.training.network_trainer import NetworkBuilder, NetworkTrainer  # it imports torch
 
-    def course_on(self, manifest: Path, name: str, **options: Any) -> tuple[Course, Prepared]:
+        return NetworkTrainer(NetworkBuilder(modality, self.design, self.bundled), inputs, labelled, SEED, self.cache)
+
+    def trainer_on(self, manifest: Path, name: str, **options: Any) -> tuple["NetworkTrainer", Prepared]:
         """As `emocore train --network` would take the manifest."""
         with self.pipeline(name, options={name: options}) as pipeline:
             fit = NetworkFit(pipeline, self.design, pipeline.assembly.fusion)
             prepared = prepare(read_dataset(manifest), pipeline, self.cache, SEED, progress=True, inputs=True)
-            return fit.course(prepared, SEED, self.cache), prepared
+            return fit.trainer(prepared, SEED, self.cache), prepared
 
-    def finish(self, name: str, course: Course) -> None:
-        self.path(name).write_bytes(course.run()[0].serialised())
+    def finish(self, name: str, trainer: "NetworkTrainer") -> None:
+        self.path(name).write_bytes(trainer.run()[0].serialised())
 
 
-Recipe = Callable[[Workshop], None]
+Recipe = Callable[[RecipeRun], None]
 
 
 def designed(recipe: Recipe) -> Recipe:
-    """Marks a recipe that reads the workshop's `design`. The others refuse one."""
+    """Marks a recipe that reads the run's `design`. The others refuse one."""
     vars(recipe)["takes_design"] = True
     return recipe
 
@@ -114,14 +135,14 @@ def reproduce(
     check_destination(folder, overwrite)
     with TemporaryDirectory() as scratch:
         kept = Cache(Path(scratch, "cache") if cache is False else None if cache is True else cache)
-        workshop = Workshop(Path(data), kept, Resources(store, device, threads), Path(scratch), design or {})
+        run = RecipeRun(Path(data), kept, Resources(store, device, threads), Path(scratch), design or {})
         try:
-            recipe(workshop)
+            recipe(run)
         except (FileNotFoundError, NotADirectoryError) as error:
             raise UsageError(f"The recipe '{name}' needs {error.filename or error}; see docs/models.md.") from error
         finally:
-            workshop.lent.close()
-        made = {name: Weights(path.name, path.read_bytes()) for name, path in workshop.made.items()}
+            run.bundled.close()
+        made = {name: Weights(path.name, path.read_bytes()) for name, path in run.made.items()}
     description = Description(emocore=version(DISTRIBUTION), space=LabelSpace(), modalities=[], origins={})
     check_destination(folder, overwrite)
     write_model(folder, description, {}, made, [], recipe_card(name, description, made, store.registry))
@@ -132,5 +153,5 @@ def recipe_named(name: str, store: ModelStore) -> Recipe:
     bundled = {name: entry.source.bundled for name, entry in store.registry.models.items() if entry.source.bundled}
     if name not in bundled:
         raise unknown_name("recipe", name, bundled)
-    package = f"{bundled[name].partition('/')[0]}.recipe"
+    package = bundled[name].partition("/")[0]
     return pkgutil.resolve_name(f"{package}.{pkgutil.resolve_name(f'{package}:RECIPES')[name]}")

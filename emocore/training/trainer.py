@@ -8,23 +8,31 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from emocore.catalog import DISTRIBUTION
-from emocore.components import Fusion
+from emocore.core.catalog import DISTRIBUTION
+from emocore.core.components import Fusion
+from emocore.datasets.cache import Cache
+from emocore.datasets.examples import Dataset
+from emocore.datasets.layouts import read_dataset
 from emocore.errors import UsageError
 from emocore.hooks import Announcement
 from emocore.pipeline.contracts import blamed_on
 from emocore.pipeline.pipeline import Pipeline
 from emocore.pipeline.settings import validated
-from emocore.training.cache import Cache
+from emocore.trained.folder import (
+    FUSION,
+    Description,
+    Model,
+    Origin,
+    Weights,
+    check_destination,
+    code_digest,
+    write_model,
+)
+from emocore.trained.heads import TrainableFusion
 from emocore.training.card import Training, card_of
-from emocore.training.examples import Dataset
-from emocore.training.fusing import TrainableFusion
-from emocore.training.head_fit import HeadFit
-from emocore.training.layouts import read_dataset
+from emocore.training.heads import HeadFit
 from emocore.training.network_fit import NetworkFit
 from emocore.training.preparing import Prepared, prepare
-from emocore.training.provenance import Origin, code_digest
-from emocore.training.stored import FUSION, Description, Model, Weights, check_destination, write_model
 
 
 def train(

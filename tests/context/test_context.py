@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from emocore import Pipeline
 from emocore.labels import CATEGORIES, DIMENSIONS, EMOTIONS
 from emocore.plugin import Batch, Resources
-from emocore_plugins.context.siglip import WIDTH, PictureEmbedder
-from emocore_plugins.context.siglip_text import TextEmbedder
+from emocore_plugins.shared.siglip import WIDTH, PictureEmbedder
+from emocore_plugins.shared.siglip_cache import TextEmbedder
 
 BOX = [20, 15, 365, 512]
 HAPPY = EMOTIONS.index("happy")

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from emocore.plugin import Absent, Batch, Figure, Frame, Row
 from emocore_plugins.context.embeddings import Backgrounds, Crops, Scenes
-from emocore_plugins.context.siglip import WIDTH
+from emocore_plugins.shared.siglip import WIDTH
 
 BOX = np.array([20.0, 10, 60, 80])
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from emocore.evaluation.metrics import mean_average_precision
 from emocore.labels import EMOTIONS
-from emocore.training.emotic import EmoticLabels
-from emocore.training.metrics import mean_average_precision
-from emocore_plugins.context.recipe.fitting import GUESSES, Examples, Knowledge, held_out_evidence, kinship_of
+from emocore_plugins.shared.embedding_fit import GUESSES, Examples, Knowledge, held_out_evidence, kinship_of
+from emocore_plugins.shared.emotic import EmoticLabels
 
 PHOTOS, WIDTH = 100, 40
 

@@ -1,7 +1,7 @@
 import pytest
 
 from emocore import Pipeline, read_config
-from emocore.cli.settings import settings_from
+from emocore.cli.options import settings_from
 from emocore.errors import UsageError
 from emocore.models.registry import registry
 

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from emocore.pipeline.smoothing import Smoother
+from emocore.pipeline.session import Smoother
 from emocore.plugin import Absent, Evidence, Figure, Frame, Held, Row, TrackMemory
 
 

@@ -14,14 +14,13 @@ from PIL import Image
 from emocore import Pipeline
 from emocore.errors import UsageError
 from emocore.geometry import Region
-from emocore.runtime.cuts import Crop, Resized, array_of
-from emocore.runtime.cutting import tensor_of
+from emocore.runtime.crops import Crop, Resized, array_of
 from emocore.runtime.device import resolve_device, torch_name
 from emocore.runtime.resources import Resources
-from emocore.runtime.torch_runner import TorchRunner
-from emocore_plugins.perception.blazepose import PoseFitter
+from emocore.runtime.torch_runner import TorchRunner, tensor_of
 from emocore_plugins.perception.detr import BodyDetector
-from emocore_plugins.perception.facemesh import MeshFitter
+from emocore_plugins.perception.pose import PoseFitter
+from emocore_plugins.shared.facemesh import MeshFitter
 
 DEVICES = ["torch-cpu", *["cuda"] * torch.cuda.is_available(), *["mps"] * torch.backends.mps.is_available()]
 

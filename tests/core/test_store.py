@@ -10,8 +10,9 @@ from functools import partial
 import pytest
 
 from emocore.errors import ModelError
+from emocore.files import sha256
 from emocore.models.registry import ModelEntry, Registry, registry
-from emocore.models.store import ModelStore, sha256
+from emocore.models.store import ModelStore
 
 WEIGHTS = b"weights" * 1000
 WHEEL = "toy-1.0-py3-none-any.whl"

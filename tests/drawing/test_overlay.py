@@ -4,8 +4,7 @@ from PIL import Image
 
 from emocore import Person, Result
 from emocore.drawing import draw
-from emocore.drawing.palette import colours
-from emocore.drawing.tags import Lettering, Tag
+from emocore.drawing.tags import Lettering, Tag, colours
 from emocore.errors import UsageError
 
 HAPPY = colours(["happy"])["happy"]

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from emocore import Pipeline
-from emocore.batch import Frame
 from emocore.hooks import Announcement
 from emocore.labels import EMOTIONS
+from emocore.media.frames import Frame
 from emocore.pipeline.session import Session
 from emocore.plugin import Absent, Evidence, Fusion, Modality, Verdict
 

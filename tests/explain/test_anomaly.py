@@ -3,7 +3,7 @@ import pytest
 
 from emocore import Pipeline
 from emocore.labels import GAIT_EMOTIONS
-from emocore_plugins.anomaly.recipe.making import threshold_of
+from emocore_plugins.anomaly.recipe import threshold_of
 from tests.explain.readers import Fixed, sure
 
 MOSTLY_NEUTRAL = sure("neutral", 0.7)

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from emocore.labels import EMOTIONS, GAIT_EMOTIONS
-from emocore.results.situation import AverageEmotion, Group, Scene, Shares
+from emocore.results.record import AverageEmotion, Group, Scene, Shares
 from emocore.scores import softmax
 from emocore_plugins.explain.sentences import about_group, about_person
 from tests.explain.readers import Fixed, reader, sure

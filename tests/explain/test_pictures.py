@@ -7,10 +7,9 @@ from PIL import Image
 
 from emocore import Pipeline
 from emocore.plugin import Absent, Face, Pose
-from emocore_plugins.explain.occlusion import Probe, occlusion_map
+from emocore_plugins.explain.occlusion import Probe, face_probe, occlusion_map
 from emocore_plugins.explain.pictures import FACE_GRID
-from emocore_plugins.explain.probes import face_probe
-from emocore_plugins.peri.pas import body_crop, landmarks, pas_image
+from emocore_plugins.shared.pas import body_crop, landmarks, pas_image
 
 
 def test_a_map_finds_the_place_that_a_score_depends_on():

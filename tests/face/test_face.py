@@ -5,7 +5,7 @@ from matplotlib import cbook
 from PIL import Image
 
 from emocore import Pipeline
-from emocore_plugins.face.head import Head
+from emocore_plugins.shared.head import Head
 
 
 @pytest.fixture(scope="module")

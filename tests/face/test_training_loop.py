@@ -1,10 +1,9 @@
 import pytest
 import torch
 
-from emocore.training.loop import fit
-from emocore.training.muon import Muon
+from emocore.training.loop import Muon, fit
 from emocore_plugins.face import augment
-from emocore_plugins.face.network import FaceNet
+from emocore_plugins.shared.face_network import FaceNet
 
 
 def train(checkpoint, stop_at=2.0):

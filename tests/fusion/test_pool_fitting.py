@@ -6,9 +6,9 @@ import pytest
 from emocore.labels import DIMENSIONS, EMOTIONS
 from emocore.plugin import Absent, Evidence
 from emocore.scores import sigmoid, softmax
-from emocore.training.emotic import EmoticLabels
-from emocore_plugins.fusion.ratings import DIMENSION_COLUMNS
-from emocore_plugins.fusion.recipe.fitting import fit_weights
+from emocore_plugins.fusion.pool import DIMENSION_COLUMNS
+from emocore_plugins.fusion.recipe import fit_weights
+from emocore_plugins.shared.emotic import EmoticLabels
 
 PEOPLE = 300
 

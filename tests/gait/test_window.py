@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from emocore.plugin import Absent, Batch, Figure, Frame, Options, Row
-from emocore_plugins.gait.rhythm import periodogram
+from emocore_plugins.gait.features import periodogram
 from emocore_plugins.gait.window import SLOTS, PoseWindows
 
 IMAGE = np.zeros((1, 1, 3), np.uint8)

@@ -10,8 +10,8 @@ from emocore import Failure, Person, Result
 from emocore.errors import UsageError
 from emocore.labels import EMOTIONS
 from emocore.plugin import Analysis, Batch
-from emocore_plugins.group.__main__ import cli
 from emocore_plugins.group.average import Average, AverageOptions
+from emocore_plugins.group.command import cli
 from emocore_plugins.group.place import Recording, average_of_place
 
 

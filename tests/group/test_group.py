@@ -17,11 +17,11 @@ from emocore.errors import InputError, ModelError, UsageError
 from emocore.labels import EMOTIONS, GROUP_LABELS
 from emocore.plugin import Absent, Analysis, Batch, Evidence, Face, Figure, Modality, Resources, Row
 from emocore.scores import softmax
-from emocore_plugins.group.__main__ import cli
+from emocore_plugins.group.command import cli
 from emocore_plugins.group.explainer import GroupExplainer, GroupOptions
 from emocore_plugins.group.folders import fit_folders
 from emocore_plugins.group.model import GroupModel
-from emocore_plugins.group.recipe.oasis import tag_name, written_tags
+from emocore_plugins.group.recipe import tag_name, written_tags
 
 MODEL = GroupModel.load()
 SMILE, FROWN = {"happy": 0.9, "neutral": 0.1}, {"angry": 0.5, "sad": 0.4, "neutral": 0.1}

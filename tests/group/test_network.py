@@ -8,8 +8,7 @@ from pgmpy.inference import VariableElimination
 
 from emocore_plugins.group.fitting import Photos, by_counting, by_pgmpy, first_guess, fit
 from emocore_plugins.group.graph import LABEL, VOTE, as_network, learn_parents, propagate
-from emocore_plugins.group.tables import NO_PARENT, NO_VOTE, Tables
-from emocore_plugins.group.tagger import Tagger
+from emocore_plugins.group.model import NO_PARENT, NO_VOTE, Tables, Tagger
 
 
 def random_tables(rng, tags, linked=False):

@@ -18,7 +18,7 @@ import pytest
 
 from benchmarks.camera_server import CameraServer, serving
 from emocore import InputError
-from emocore.media.addresses import public_name
+from emocore.media.inputs import public_name
 from emocore.outputs.reading import read_records
 
 SECRET = "s3cr3t"

@@ -118,7 +118,7 @@ def test_what_failed_while_a_disk_was_away_is_tried_again(run, media, tmp_path, 
 
     inputs = [media / "d.mp4", media / "c.png"]
     with monkeypatch.context() as away:
-        away.setattr("emocore.pipeline.feeding.read_frames", unplugged)
+        away.setattr("emocore.pipeline.batching.read_frames", unplugged)
         assert run(*inputs, "-o", tmp_path / name).exit_code == 1
     assert run(*inputs, "-o", tmp_path / name, "--resume").exit_code == 0
     assert [record.model_dump_json() for record in read_records(tmp_path / name)] == run(*inputs).stdout.splitlines()

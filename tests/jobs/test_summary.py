@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from emocore import Failure, Person, Result
-from emocore.cli.summary import summary
+from emocore.cli.results import summary
 from emocore.errors import UsageError
 from emocore.outputs.json_lines import JsonLines
 

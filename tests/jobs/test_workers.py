@@ -13,7 +13,7 @@ from emocore import Failure, Result
 from emocore.errors import EmocoreError
 from emocore.jobs.progress import Progress
 from emocore.jobs.scheduling import ATTEMPTS, LostError, Scheduler
-from emocore.jobs.working import Chunk
+from emocore.jobs.worker import Chunk
 from emocore.media.inputs import Input
 
 

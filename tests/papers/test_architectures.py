@@ -6,13 +6,13 @@ import pytest
 import torch
 
 from emocore.plugin import Resources
+from emocore.trained.space import LabelSpace
 from emocore.training.architecture import balanced_rows
-from emocore.training.course import Blueprint
-from emocore.training.space import LabelSpace
+from emocore.training.network_trainer import NetworkBuilder
 from emocore_plugins.face.papers.modalities import EmerskFaceModality, GroupFaceModality
 from emocore_plugins.gait.emersk.modality import EmerskGait
 from emocore_plugins.mcaer.modality import McaerModality
-from emocore_plugins.mcaer.self_calibrated import SelfCalibrated
+from emocore_plugins.mcaer.network import SelfCalibrated
 from emocore_plugins.peri.cont_in import ContIn
 from emocore_plugins.peri.modality import PeriModality
 from emocore_plugins.posture.emersk import EmerskPosture
@@ -21,7 +21,7 @@ MODALITIES = [PeriModality, McaerModality, EmerskFaceModality, GroupFaceModality
 
 
 def built(modality, **design):
-    return Blueprint(modality, design, Resources()).built(0)
+    return NetworkBuilder(modality, design, Resources()).built(0)
 
 
 def inputs_for(modality, rows=2):

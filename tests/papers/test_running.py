@@ -10,9 +10,9 @@ from emocore import SAMPLE_PHOTO, Pipeline
 from emocore.geometry import Region
 from emocore.labels import CATEGORIES, GAIT_EMOTIONS
 from emocore.testing import contract_checks
-from emocore_plugins.gait.emersk.silhouettes import FRAMES, SIDE, centred
+from emocore_plugins.gait.emersk.modality import FRAMES, SIDE, centred
+from emocore_plugins.gait.recipe.emersk import rendered
 from emocore_plugins.gait.recipe.motion import Clip
-from emocore_plugins.gait.recipe.rendering import rendered
 
 ARCHITECTURES = [("face", "emersk"), ("face", "group"), ("posture", "emersk"), ("gait", "emersk")]
 BOX = [[20, 15, 365, 512]]

@@ -3,7 +3,7 @@ import pytest
 
 from emocore import Pipeline
 from emocore.plugin import Figure, Frame
-from emocore_plugins.perception.tracking import Identities
+from emocore_plugins.perception.people import Identities
 
 RED, BLUE = (200, 30, 30), (30, 30, 200)
 

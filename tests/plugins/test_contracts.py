@@ -1,13 +1,16 @@
 import numpy as np
 import pytest
 
-from emocore.catalog import DISTRIBUTION, Catalog
+from emocore.core.catalog import DISTRIBUTION, Catalog
 from emocore.hooks import Announcement
 from emocore.plugin import Absent, Evidence, Modality
 from emocore.testing import ContractError, contract_checks
 
+CATALOG = Catalog()
 # The mediapipe provider needs an extra, and is checked beside its other tests.
-BUNDLED = [one.name for one in Catalog().entries if one.origin.startswith(DISTRIBUTION) and one.name != "mediapipe"]
+BUNDLED = [
+    name for name in CATALOG.names() if CATALOG.entry(name).origin.startswith(DISTRIBUTION) and name != "mediapipe"
+]
 
 
 @pytest.mark.parametrize("check", contract_checks(*BUNDLED), ids=str)

@@ -3,9 +3,9 @@ import math
 import numpy as np
 import pytest
 
-from emocore_plugins.posture import skeleton as at
 from emocore_plugins.posture.description import describe
-from emocore_plugins.posture.measurements import NAMES, measure
+from emocore_plugins.shared import skeleton as at
+from emocore_plugins.shared.measurements import NAMES, measure
 
 # A torso of 100 pixels. The left arm hangs; the right one is out sideways, with the forearm up.
 STANDING = np.array(

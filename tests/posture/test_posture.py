@@ -8,7 +8,7 @@ from emocore import Pipeline
 from emocore.cues import COCO_JOINTS
 from emocore.labels import CATEGORIES, EMOTIONS
 from emocore.plugin import Absent, Batch, Evidence, Face, Figure, Frame, Pose, Row
-from emocore_plugins.posture.skeleton import OTHER_SIDE
+from emocore_plugins.shared.skeleton import OTHER_SIDE
 
 HEAD = [(0, -40), (5, -50), (-5, -50), (10, -45), (-10, -45), (35, 0), (-35, 0)]
 RESTING = np.array([

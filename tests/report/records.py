@@ -1,7 +1,7 @@
 """Made-up records, for results that would take too long to compute."""
 
 from emocore import Person, Result
-from emocore.results.reasons import Anomaly
+from emocore.results.record import Anomaly
 
 
 def person(id=1, emotion="happy", conflict=0.0):

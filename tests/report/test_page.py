@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from emocore import Failure, Pipeline
 from emocore.drawing.annotator import Annotator
 from emocore.errors import UsageError
-from emocore.report.writing import write_report
+from emocore.report.page import write_report
 from tests.browser import MARKUP, fits_a_phone
 from tests.report.records import person, photo, story
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from emocore.report import timeline, view
-from emocore.report.moments import json_text
+from emocore.report.timeline import json_text
 from emocore.report.view import View
 from tests.report.records import frame, person, story
 

@@ -8,11 +8,11 @@ import skimage.data
 
 from emocore import Pipeline
 from emocore.plugin import Resources
-from emocore.results.situation import Scene
-from emocore_plugins.group.recipe.oasis import written_tags
-from emocore_plugins.scene.latest import Latest
-from emocore_plugins.scene.recipe.terms import prompts_of, read_written, sentiments_of
-from emocore_plugins.scene.vocabulary import Vocabulary
+from emocore.results.record import Scene
+from emocore_plugins.group.recipe import written_tags
+from emocore_plugins.scene.explainer import Vocabulary
+from emocore_plugins.scene.recipe import prompts_of, read_written, sentiments_of
+from emocore_plugins.shared.siglip import Latest
 
 PERSONAL = re.compile(
     r"\b(wom[ae]n|m[ae]n|girls?|boys?|lady|sexy|naked|nude|pretty|ugly|fat|skinny|stupid|crazy|drunk|homeless|refugees?"

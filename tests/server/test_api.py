@@ -9,9 +9,8 @@ import httpx2
 import pytest
 import uvicorn
 
-from emocore.server.access import is_loopback
 from emocore.server.app import create_app
-from emocore.server.gate import Limits
+from emocore.server.gate import Limits, is_loopback
 
 
 def post(server, content, name="a.jpg", headers=None, data=None, **choices):

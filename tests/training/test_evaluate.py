@@ -6,10 +6,9 @@ from PIL import Image
 from sklearn.metrics import average_precision_score
 
 from emocore.errors import UsageError
-from emocore.training.evaluation import evaluate
-from emocore.training.figures import Outcomes, figures_of
-from emocore.training.metrics import mean_average_precision
-from emocore.training.space import LabelSpace, Scale
+from emocore.evaluation.evaluator import evaluate
+from emocore.evaluation.metrics import Outcomes, figures_of, mean_average_precision
+from emocore.trained.space import LabelSpace, Scale
 from emocore.training.trainer import train
 from tests.training.toys import BLUE, GREEN, RED, TOY, picture
 

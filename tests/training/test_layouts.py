@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from scipy.io import savemat
 
+from emocore.datasets.layouts import read_dataset
 from emocore.errors import UsageError
-from emocore.training.layouts import read_dataset
 from tests.training.toys import RED, picture
 
 

@@ -5,12 +5,12 @@ from emocore import Pipeline
 from emocore.errors import ModelError
 from emocore.labels import CATEGORIES, EMOTIONS
 from emocore.plugin import Absent, Evidence, Modality, Options, Resources
+from emocore.trained.heads import Learned
+from emocore.trained.space import LabelledRows, LabelSpace
 from emocore.training import loop
-from emocore.training.fusing import Learned, Lesson
-from emocore.training.space import LabelSpace
 from emocore.training.trainer import train
 from emocore_plugins.face.modality import FaceModality
-from emocore_plugins.learned_fusion.fusions import Adaptive, Concat, LearnedOptions
+from emocore_plugins.fusion.learned import Adaptive, Concat, LearnedOptions
 from tests.training.toys import BLUE, GREEN, RED, TOY, picture
 
 SPACE = LabelSpace(classes=("no", "yes"))
@@ -30,22 +30,22 @@ def says(yes, trouble=0.0):
     return Evidence(np.array([0.2, 0.8] if yes else [0.8, 0.2]), features=np.array([trouble]))
 
 
-def taught(kind, scratch, steps=150):
+def fitted(kind, scratch, steps=150):
     """`near` is right unless its feature shows trouble, when it guesses; `far` is right four times in five."""
     rng = np.random.default_rng(0)
     truth, trouble, guess = rng.integers(2, size=(3, 400))
     near, far = np.where(trouble, guess, truth), truth ^ (rng.random(400) < 0.2)
     people = [{"near": says(a, b), "far": says(c)} for a, b, c in zip(near, trouble, far, strict=True)]
-    lesson = Lesson(SPACE, np.eye(2)[truth], np.ones(400), np.arange(400) % 3)
+    labelled = LabelledRows(SPACE, np.eye(2)[truth], np.ones(400), np.arange(400) % 3)
     fusion = kind(LearnedOptions(steps=steps, components=2), Resources())
-    arrays, held_out = fusion.fit(people, voices("near", "far"), lesson, 0, scratch)
+    arrays, held_out = fusion.fit(people, voices("near", "far"), labelled, 0, scratch)
     fusion.prepare(Learned(SPACE, ("near", "far"), arrays), voices("near", "far"))
     return fusion, (held_out.argmax(1) == truth).mean()
 
 
 @pytest.fixture(scope="module", params=[Adaptive, Concat])
 def learned(request, tmp_path_factory):
-    return taught(request.param, tmp_path_factory.mktemp("fusion") / "checkpoint")
+    return fitted(request.param, tmp_path_factory.mktemp("fusion") / "checkpoint")
 
 
 def test_it_learns_whom_to_believe_and_when(learned):
@@ -80,11 +80,11 @@ def test_a_stopped_training_continues_to_the_same_weights(tmp_path, monkeypatch)
         if len(steps) == 2:
             raise KeyboardInterrupt
 
-    unbroken, steps = scores(taught(Adaptive, tmp_path / "a", 40)[0]), []
+    unbroken, steps = scores(fitted(Adaptive, tmp_path / "a", 40)[0]), []
     monkeypatch.setattr(loop, "_save", save_and_stop)
     with pytest.raises(KeyboardInterrupt):
-        taught(Adaptive, tmp_path / "b", 40)
-    assert scores(taught(Adaptive, tmp_path / "b", 40)[0]).tolist() == unbroken.tolist()
+        fitted(Adaptive, tmp_path / "b", 40)
+    assert scores(fitted(Adaptive, tmp_path / "b", 40)[0]).tolist() == unbroken.tolist()
     assert steps == [1, 26, 40]
 
 

@@ -9,11 +9,10 @@ from hypothesis import strategies as st
 
 from emocore import Pipeline, read_dataset, train
 from emocore.errors import ModelError, UsageError
-from emocore.training.calibrating import calibration
-from emocore.training.course import Course
-from emocore.training.fusing import Lesson
-from emocore.training.network_file import NetworkFile
-from emocore.training.space import LabelSpace
+from emocore.trained.network import NetworkFile
+from emocore.trained.space import LabelledRows, LabelSpace
+from emocore.training.calibration import calibration
+from emocore.training.network_trainer import NetworkTrainer
 from tests.training.toy_network import SwatchNet
 from tests.training.toys import GREEN, RED, TOY, picture
 
@@ -37,14 +36,14 @@ def test_a_plugin_without_weights_answers_only_once_it_is_trained(folder, tmp_pa
 
 
 def test_a_network_that_is_trained_again_gets_a_calibration_of_its_own(folder, tmp_path, monkeypatch):
-    taught, shifts = Course.taught, iter((30.0, -30.0))
+    fitted, shifts = NetworkTrainer.fitted, iter((30.0, -30.0))
 
     def shifted(self, chosen):
-        network, head = taught(self, chosen)
+        network, head = fitted(self, chosen)
         head.bias.data[0] += next(shifts)
         return network, head
 
-    monkeypatch.setattr(Course, "taught", shifted)
+    monkeypatch.setattr(NetworkTrainer, "fitted", shifted)
     with Pipeline(model=trained(folder, tmp_path / "model").folder, **IN_TORCH) as pipeline:
         assert [pipeline(picture(one)).people[0].emotion for one in (RED, GREEN)] == ["warm", "cool"]
 
@@ -114,5 +113,7 @@ def test_calibration_recovers_chances_from_outputs_of_any_scale(seed, multiple, 
     chances = space.targets_of(logits)
     truth = rng.random(chances.shape) < chances if multiple else rng.multinomial(1, chances)
     outputs = scale * (logits + rng.normal(size=3))
-    slopes, offsets = calibration(outputs, Lesson(space, truth * 1.0, np.ones(3000), np.zeros(3000)), truth.mean(0))
+    slopes, offsets = calibration(
+        outputs, LabelledRows(space, truth * 1.0, np.ones(3000), np.zeros(3000)), truth.mean(0)
+    )
     assert np.abs(space.targets_of(outputs * slopes + offsets) - chances).mean() < 0.025

@@ -3,9 +3,8 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from emocore.training.contents import contents_of
-from emocore.training.examples import Example
-from emocore.training.splits import folds_of, groups_of, leaks
+from emocore.datasets.examples import Example
+from emocore.datasets.splits import contents_of, folds_of, groups_of, leaks
 
 
 def test_copies_and_subjects_stay_together_and_leaks_are_found(astronaut, no_people, save):

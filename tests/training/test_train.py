@@ -2,12 +2,11 @@ import numpy as np
 import pytest
 
 from emocore import Pipeline
+from emocore.datasets.layouts import read_dataset
 from emocore.errors import UsageError
-from emocore.training.fitting import fit_head
-from emocore.training.fusing import Lesson
-from emocore.training.layouts import read_dataset
-from emocore.training.metrics import calibration_error
-from emocore.training.space import LabelSpace
+from emocore.evaluation.metrics import calibration_error
+from emocore.trained.space import LabelledRows, LabelSpace
+from emocore.training.heads import fit_head
 from emocore.training.trainer import train
 from emocore_plugins.perception.faces import Faces
 from tests.training.toys import BLUE, GREEN, RED, TOY, Tint, picture
@@ -94,7 +93,7 @@ def test_a_head_is_calibrated_on_noisy_labels():
     features = rng.normal(size=(3400, 40))
     classes = (1.5 * features[:, :3] + rng.gumbel(size=(3400, 3))).argmax(1)
     space = LabelSpace(classes=("a", "b", "c"))
-    fitted = fit_head(features[:400], Lesson(space, np.eye(3)[classes[:400]], np.ones(400), np.arange(400) % 5))
+    fitted = fit_head(features[:400], LabelledRows(space, np.eye(3)[classes[:400]], np.ones(400), np.arange(400) % 5))
     scores = space.targets_of(features[400:] @ fitted.weights + fitted.bias)
     assert (scores.argmax(1) == classes[400:]).mean() > 0.6
     assert calibration_error(classes[400:], scores) < 0.05

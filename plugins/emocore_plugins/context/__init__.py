@@ -10,6 +10,8 @@ _COMPONENTS: list[tuple[str, Kind, str, str]] = [
     ("body", "modality", "modalities:BodyModality", "The look of the person's crop"),
 ]
 
+RECIPES = {"context": "recipe:make", "body": "recipe:make"}
+
 
 @hookimpl
 def emocore_components() -> list[Announcement]:

@@ -1,7 +1,7 @@
 """The `context` and `body` modalities."""
 
 from emocore.plugin import Absent, Batch, Evidence, Modality, Options, Resources
-from emocore_plugins.context.head import Head
+from emocore_plugins.shared.embedding_head import Head
 
 
 class _EmbeddingModality(Modality):

@@ -1,26 +1,35 @@
 """The `pictures` explainer: visual evidence, added to the records of a run that names it."""
 
+import base64
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+import cv2
+import numpy as np
 from pydantic import Field
 
-from emocore.geometry import areas
-from emocore.plugin import Analysis, Explainer, Options, Pose, tick
-from emocore.results.base import Scores
-from emocore.results.reasons import Picture
-from emocore.results.record import Person
-from emocore_plugins.context.siglip import PictureEmbedder
-from emocore_plugins.explain.occlusion import Probe, occlusion_map
-from emocore_plugins.explain.painting import data_url, highlighted, skeleton_picture
-from emocore_plugins.explain.probes import CONTEXT_CUE, FACE_CUE, context_probe, face_probe, leaning
-from emocore_plugins.explain.wording import the
-from emocore_plugins.peri.pas import landmarks, pas_image
+from emocore.geometry import areas, grown, pixel_slices
+from emocore.plugin import COCO_BONES, Analysis, Explainer, Options, Person, Picture, Pose, Scores, tick
+from emocore_plugins.explain.occlusion import (
+    CONTEXT_CUE,
+    FACE_CUE,
+    Probe,
+    context_probe,
+    face_probe,
+    leaning,
+    occlusion_map,
+)
+from emocore_plugins.explain.sentences import the
+from emocore_plugins.shared.pas import landmarks, pas_image
+from emocore_plugins.shared.siglip import PictureEmbedder
 
 # Cells across, and a window's width in cells. A context window costs a pass of a far larger network.
 FACE_GRID, CONTEXT_GRID = (8, 2), (4, 1)
 _NO_EFFECT = 0.01  # in log-odds
+
+_SIDE = 160
+_FAINT = 0.1  # in log-odds; a map that never reaches it stays pale rather than stretching noise
 
 
 class PictureOptions(Options):
@@ -98,3 +107,41 @@ def _body_pictures(analysis: Analysis, row: int, person: Person) -> Iterator[Pic
     pas = data_url(pas_image(image, box, landmarks(pose, at.figure.face)), (box[3] - box[1], box[2] - box[0]))
     yield Picture(name="pas", caption="The parts near landmarks (PAS)", image=pas)
     yield Picture(name="skeleton", caption="The joints that were seen", image=data_url(skeleton_picture(image, person)))
+
+
+def data_url(image: np.ndarray, shape: tuple[int, ...] | None = None) -> str:
+    """As a JPEG; `shape` restores the proportions of a picture that was squeezed into a square."""
+    if shape:
+        image = _fitted(image, shape)
+    _, encoded = cv2.imencode(".jpg", cv2.cvtColor(image, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, 80])
+    return "data:image/jpeg;base64," + base64.b64encode(encoded.tobytes()).decode()
+
+
+def highlighted(picture: np.ndarray, heat: np.ndarray) -> np.ndarray:
+    """In grey, glowing where the heat is positive."""
+    strength = np.clip(heat / max(heat.max(), _FAINT), 0, 1)
+    glow = cv2.applyColorMap((110 + 125 * strength).astype(np.uint8), cv2.COLORMAP_INFERNO)[..., ::-1]
+    grey, opacity = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)[..., None], 0.7 * strength[..., None]
+    return (0.8 * grey * (1 - opacity) + glow * opacity).astype(np.uint8)
+
+
+def skeleton_picture(image: np.ndarray, person: Person) -> np.ndarray:
+    rows, columns = pixel_slices(grown(np.array(person.box), 0.05), image.shape[1], image.shape[0])
+    crop = image[rows, columns]
+    canvas, scale = _fitted(crop, crop.shape) // 2, _SIDE / max(crop.shape[:2])
+    joints = {
+        index: (round((joint[0] - columns.start) * scale), round((joint[1] - rows.start) * scale))
+        for index, joint in enumerate(person.skeleton or ())
+        if joint
+    }
+    for first, second in COCO_BONES:
+        if first in joints and second in joints:
+            cv2.line(canvas, joints[first], joints[second], (64, 214, 214), 2, cv2.LINE_AA)
+    for joint in joints.values():
+        cv2.circle(canvas, joint, 2, (255, 255, 255), cv2.FILLED, cv2.LINE_AA)
+    return canvas
+
+
+def _fitted(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    size = [max(round(side * _SIDE / max(shape[:2])), 1) for side in shape[1::-1]]
+    return cv2.resize(image, size, interpolation=cv2.INTER_AREA if len(image) > _SIDE else cv2.INTER_LINEAR)

@@ -3,14 +3,15 @@
 import math
 from collections.abc import Sequence
 
-from emocore.results.reasons import Reasons
-from emocore.results.record import ModalityResult, Person
-from emocore.results.situation import AverageEmotion, Group, Scene
-from emocore_plugins.explain.wording import adjective, listed, the
+from emocore.labels import EMOTIONS, GROUP_LABELS
+from emocore.plugin import AverageEmotion, Group, ModalityResult, Person, Reasons, Scene
 
 _NOTICEABLE = 0.1  # in log-odds: about 2.5 points of a score near one half
 _VISIBLE = 0.005  # in a score that is shown in whole percent
 _MOST_FACTS, _MOST_PAIRS, _MOST_TAGS = 3, 2, 3
+
+_ADJECTIVES = {label: label for label in (*EMOTIONS, *GROUP_LABELS)}
+_ADJECTIVES |= {"disgust": "disgusted", "fear": "afraid", "surprise": "surprised"}
 
 
 def about_person(person: Person, scene: Scene | None) -> str:
@@ -158,3 +159,16 @@ def _top(scores: dict[str, float]) -> str:
 
 def _log_odds(score: float) -> float:
     return math.log((score + 1e-5) / (1 - min(score, 1) + 1e-5))
+
+
+def adjective(label: str) -> str:
+    """A user's own label may be any kind of word, so it is quoted."""
+    return _ADJECTIVES.get(label, f"'{label}'")
+
+
+def the(*modalities: str) -> str:
+    return "the " + listed(modalities).replace("_", " ").replace("-", " ")
+
+
+def listed(words: Sequence[str]) -> str:
+    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)

@@ -2,6 +2,14 @@
 
 from emocore.hooks import Announcement, hookimpl
 
+RECIPES = {
+    "face": "recipe.default:make",
+    "face-calibration": "recipe.default:make_calibration",
+    "face-geometry": "recipe.geometry:make",
+    "face-emersk": "recipe.papers:make_emersk",
+    "face-group": "recipe.papers:make_group",
+}
+
 
 @hookimpl
 def emocore_components() -> list[Announcement]:

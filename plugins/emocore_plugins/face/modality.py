@@ -7,10 +7,10 @@ from pydantic import Field
 
 from emocore.plugin import Absent, Batch, Cut, Evidence, Face, Frame, Modality, Resources
 from emocore.scores import sigmoid, softmax
-from emocore_plugins.face.framing import views_of
-from emocore_plugins.face.head import Head
 from emocore_plugins.face.readability import BLANK, LEAST_CONTRAST, ReadabilityOptions, readable_head
 from emocore_plugins.face.reader import FaceReader
+from emocore_plugins.shared.framing import views_of
+from emocore_plugins.shared.head import Head
 
 _SURE = 0.98
 

@@ -5,7 +5,7 @@ import math
 from pydantic import Field
 
 from emocore.plugin import Absent, Face, Frame, Options
-from emocore_plugins.face.head import Head
+from emocore_plugins.shared.head import Head
 
 _LEAST_IN_PICTURE = 0.7
 LEAST_CONTRAST = 2.0  # grey levels

@@ -5,9 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from emocore.plugin import Cut, NetworkInput, NetworkSpec, Resources
-from emocore_plugins.face.framing import SIDE
+from emocore_plugins.shared.framing import SIDE
 
-SPEC = NetworkSpec(f"{__package__}.network:load", ("face",), (NetworkInput((SIDE, SIDE)),), revision=2)
+SPEC = NetworkSpec(
+    "emocore_plugins.shared.face_network:load",
+    ("face",),
+    (NetworkInput((SIDE, SIDE)),),
+    revision=2,
+    former_builder=f"{__package__}.network:load",
+)
 
 
 class FaceReader:

@@ -1,5 +1,11 @@
-"""The `gait` modality."""
+"""The `gait` modality: from a window to four traits of the walk, as they are in 3-D, and from those to emotion.
 
+A few hundred labelled walks can teach only a handful of numbers. So the networks learn to undo the camera and the
+noise, for which simulation gives endless examples, and the labels train nothing but a linear last step.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from typing import Literal
 
 import numpy as np
@@ -7,10 +13,13 @@ from pydantic import Field
 
 from emocore.labels import GAIT_EMOTIONS
 from emocore.plugin import Absent, Batch, Evidence, Modality, Options, Resources
-from emocore_plugins.gait.features import measure
-from emocore_plugins.gait.reader import GaitReader, Gaits
-from emocore_plugins.gait.walks import ANKLES, EARS, WRISTS, Walks, shortfall
+from emocore.scores import sigmoid, softmax
+from emocore_plugins.gait.features import ANKLES, EARS, STRIDES_HZ, WRISTS, Measured, Walks, measure, shortfall
 from emocore_plugins.gait.window import PoseWindow
+
+_MOST_DEVIATIONS = 4
+
+LOG_RATES = np.log(STRIDES_HZ)
 
 _WORDS = (  # for a low and a high value of each of the reader's traits
     ("slow steps", "quick steps"),
@@ -20,6 +29,76 @@ _WORDS = (  # for a low and a high value of each of the reader's traits
 )
 _SEEN_IN = [ANKLES, WRISTS, ANKLES, EARS]  # nothing is said of a trait whose part is hidden
 _NOTABLE = 0.8  # standard deviations
+
+
+@dataclass(frozen=True)
+class Perceptron:
+    """One hidden layer."""
+
+    middle: np.ndarray
+    spread: np.ndarray
+    hidden_weights: np.ndarray
+    hidden_bias: np.ndarray
+    weights: np.ndarray
+    bias: np.ndarray
+
+    @classmethod
+    def of(cls, arrays: Mapping[str, np.ndarray], name: str) -> "Perceptron":
+        return cls(*(arrays[f"{name}.{field.name}"] for field in fields(cls)))
+
+    def arrays(self, name: str) -> dict[str, np.ndarray]:
+        return {f"{name}.{field}": values for field, values in vars(self).items()}
+
+    def __call__(self, inputs: np.ndarray) -> np.ndarray:
+        hidden = standardised(inputs, self.middle, self.spread) @ self.hidden_weights + self.hidden_bias
+        return np.maximum(hidden, 0) @ self.weights + self.bias
+
+
+def standardised(inputs: np.ndarray, middle: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    """An input that is NaN takes the training mean."""
+    scaled = ((inputs - middle) / spread).clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS)
+    return np.where(np.isnan(scaled), 0, scaled)
+
+
+@dataclass(frozen=True)
+class Gaits:
+    """A row for each window."""
+
+    walking: np.ndarray  # the probability
+    strides_hz: np.ndarray
+    features: np.ndarray
+    traits: np.ndarray  # cadence, arm swing, stride and head height, in standard deviations of the training walks
+    scores: np.ndarray
+
+
+class GaitReader:
+    def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
+        self._rhythm, self._traits, self._walking = (
+            Perceptron.of(arrays, one) for one in ("rhythm", "traits", "walking")
+        )
+        self._arrays = arrays
+
+    def read(self, measured: Measured) -> Gaits:
+        features = features_of(measured, self._rhythm)
+        traits = self._traits(features)
+        scores = softmax(traits @ self._arrays["emotion.weights"] + self._arrays["emotion.bias"])
+        walking = sigmoid(self._walking(np.column_stack([features, measured.travel]))[:, 0])
+        return Gaits(walking, np.exp(features[:, 0]), features, traits, scores)
+
+
+def rhythm_inputs(measured: Measured) -> np.ndarray:
+    """(N, F, W + 1): each candidate stride rate, with the waves at that rate."""
+    rates = np.broadcast_to(LOG_RATES[:, None], (*measured.waves.shape[:2], 1))
+    return np.concatenate([rates, measured.waves], 2, dtype=np.float32)
+
+
+def features_of(measured: Measured, rhythm: Perceptron) -> np.ndarray:
+    """The log of the stride rate, the waves at that rate, how unsure the rate is, and the moments."""
+    candidates = rhythm_inputs(measured)
+    belief = softmax(rhythm(candidates)[..., 0])
+    expected = (belief[:, None] @ candidates)[:, 0]
+    doubt = np.sqrt((belief * (LOG_RATES - expected[:, :1]) ** 2).sum(1))
+    return np.column_stack([expected, doubt, measured.moments]).astype(np.float32)
 
 
 class GaitOptions(Options):

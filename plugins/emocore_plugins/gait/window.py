@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from emocore.cues import COCO_JOINTS
-from emocore.plugin import Absent, Batch, Pose, Provider, Row, TrackMemory, tick
+from emocore.plugin import COCO_JOINTS, Absent, Batch, Pose, Provider, Row, TrackMemory, tick
 
 PERIOD_S = 0.1
 SLOTS = 30

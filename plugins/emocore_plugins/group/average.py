@@ -1,13 +1,33 @@
-"""The `average` explainer: the emotions of the people around each person."""
+"""The `average` explainer: the emotions of the people around each person, with one vote for each."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping, Sequence
 
 from pydantic import Field
 
-from emocore.plugin import Analysis, Explainer, Options
-from emocore.results.situation import AverageEmotion
-from emocore_plugins.group.shares import Poll, usual_emotion
+from emocore.plugin import Analysis, AverageEmotion, Explainer, Options, Shares
+
+
+def usual_emotion(frames_by_emotion: Mapping[str, int]) -> str:
+    """The emotion that a person showed in most frames."""
+    return max(frames_by_emotion, key=frames_by_emotion.__getitem__)
+
+
+class Poll:
+    def __init__(self, votes: Mapping[Hashable, str], labels: Sequence[str]) -> None:
+        self.votes, self._labels = votes, labels
+        self._counts = Counter(votes.values())
+
+    def shares(self, without: Hashable = None) -> Shares | None:
+        """Among everyone, or everyone but one person. None where that leaves no vote."""
+        own = self.votes.get(without)
+        counts = {label: self._counts[label] - (label == own) for label in self._labels}
+        if not (people := sum(counts.values())):
+            return None
+        most = max(counts.values())
+        leaders = [label for label, count in counts.items() if count == most]
+        shares = {label: round(count / people, 5) for label, count in counts.items()}
+        return Shares(people=people, shares=shares, emotion=leaders[0] if len(leaders) == 1 else None)
 
 
 class AverageOptions(Options):

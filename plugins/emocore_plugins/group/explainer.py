@@ -1,5 +1,7 @@
-"""The `group` explainer."""
+"""The `group` explainer: from the faces, the scene or both, to the group's label."""
 
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -7,15 +9,109 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from emocore.geometry import areas
 from emocore.labels import GROUP_LABELS
-from emocore.plugin import Absent, Analysis, Explainer, Options, Resources
-from emocore.results.base import Scores, named
-from emocore.results.situation import Group
-from emocore_plugins.group.faces import GroupLabel, Weighting, mean_of, mood_table, read_faces
-from emocore_plugins.group.methods import Inference, Method, Setting, answer, label_of
-from emocore_plugins.group.model import GroupModel
-from emocore_plugins.group.tables import Tables
-from emocore_plugins.scene.latest import Latest
+from emocore.plugin import Absent, Analysis, Evidence, Explainer, Group, Options, Resources, Scores, named
+from emocore_plugins.group.model import NO_VOTE, GroupModel, Tables
+from emocore_plugins.shared.siglip import Latest
+
+GroupLabel = Literal["positive", "neutral", "negative"]
+Weighting = Literal["plain", "size"]
+_MOODS: dict[str, tuple[str, ...]] = {
+    "happy": ("positive",),
+    "surprise": GROUP_LABELS,  # it can be welcome or not
+    **dict.fromkeys(("angry", "disgust", "fear", "sad"), ("negative",)),
+    **{label: (label,) for label in GROUP_LABELS},
+}
+
+Method = Literal["faces", "network", "average", "joined"]
+Inference = Callable[[Tables, np.ndarray, int, float], np.ndarray]
+_VALENCE = np.array([1, 0, -1])  # of each label
+_CLEAR = 0.3  # by how much the faces must be more positive than negative, or the reverse
+
+
+def mood_table(labels: Sequence[str], moods: Mapping[str, str]) -> np.ndarray | None:
+    """(labels, 3) shares of each label in the group's labels. None if one is neither built in nor in `moods`."""
+    known = _MOODS | {label.lower(): (mood,) for label, mood in moods.items()}
+    if not all(label.lower() in known for label in labels):
+        return None
+    table = np.array([[mood in known[label.lower()] for mood in GROUP_LABELS] for label in labels])
+    return table / table.sum(1, keepdims=True)
+
+
+def read_faces(analysis: Analysis, rows: Sequence[int], modality: str, table: np.ndarray | None) -> np.ndarray:
+    """(faces, 4): the three scores and the size of each face that was read in these rows."""
+    faces = []
+    for row in () if table is None else rows:
+        answer, figure = analysis.readings[row][modality], analysis.batch.rows[row].figure
+        if isinstance(answer, Evidence) and answer.scores is not None:
+            size = np.sqrt(areas(figure.face.box if figure.face else figure.box))
+            faces.append([*answer.scores @ table, size])
+    return np.reshape(faces, (-1, 4))
+
+
+def mean_of(faces: np.ndarray, weighting: Weighting) -> np.ndarray | None:
+    if not len(faces):
+        return None
+    return faces[:, :3].mean(0) if weighting == "plain" else faces[:, 3] @ faces[:, :3] / faces[:, 3].sum()
+
+
+def vote_of(face_scores: np.ndarray | None) -> int:
+    return NO_VOTE if face_scores is None else int(face_scores.argmax())
+
+
+@dataclass(frozen=True)
+class Answer:
+    method: Method  # the one asked for, or the half of it that had evidence
+    scores: np.ndarray
+    tag_weight: float  # what the tags were given
+
+
+class Setting:
+    """The network's view of one scene."""
+
+    def __init__(self, model: GroupModel, embedding: np.ndarray, infer: Inference = Tables.posterior) -> None:
+        self.model, self._infer = model, infer
+        self.seen = model.tagger.seen(embedding)
+        self.pulls = model.pulls(self.seen)
+        self.scores = infer(model.tables, self.seen, NO_VOTE, model.tag_weight)
+
+    def averaged(self, faces: np.ndarray) -> Answer:
+        share = _restraint(faces, faces, self.scores)
+        return Answer("average", (faces + share * self.scores) / (1 + share), self.model.tag_weight)
+
+    def joined(self, faces: np.ndarray) -> Answer:
+        tables, vote = self.model.tables, vote_of(faces)
+        before_tags = np.log(tables.prior) + tables.log_vote(vote)
+        weight = self.model.tag_weight * _restraint(faces, before_tags, self.pulls.sum(0))
+        return Answer("joined", self._infer(tables, self.seen, vote, weight), weight)
+
+
+def _restraint(faces: np.ndarray, from_faces: np.ndarray, from_scene: np.ndarray) -> float:
+    """The share of the scene's term to add: it may take away only half of clear faces' lead over the opposite label.
+
+    The network learned from photos in which faces and setting mostly agree, and would let ruins outvote a smile.
+    """
+    if abs(valence := _VALENCE @ faces) < _CLEAR:
+        return 1.0
+    side = np.sign(valence) * _VALENCE
+    lead, against = side @ from_faces, -side @ from_scene
+    return float(lead / 2 / against) if 0 < lead / 2 < against else 1.0
+
+
+def answer(method: Method, faces: np.ndarray | None, setting: Setting | None) -> Answer | None:
+    """`faces` is their mean. A method that uses both halves makes do with one."""
+    if faces is not None and method != "network" and (method == "faces" or setting is None):
+        return Answer("faces", faces, 0.0)
+    if setting is None or method == "faces":
+        return None
+    if faces is None or method == "network":
+        return Answer("network", setting.scores, setting.model.tag_weight)
+    return setting.averaged(faces) if method == "average" else setting.joined(faces)
+
+
+def label_of(scores: np.ndarray, least_score: float) -> str | None:
+    return GROUP_LABELS[int(scores.argmax())] if scores.max() >= least_score else None
 
 
 class GroupOptions(Options):

@@ -7,9 +7,7 @@ import numpy as np
 from sklearn.model_selection import GroupKFold
 
 from emocore.scores import softmax
-from emocore_plugins.group.model import GroupModel
-from emocore_plugins.group.tables import NO_PARENT, NO_VOTE, Tables
-from emocore_plugins.group.tagger import Tagger
+from emocore_plugins.group.model import NO_PARENT, NO_VOTE, GroupModel, Tables, Tagger
 
 _LEAN = 4.0  # how many times likelier a tag is guessed to be under the label that it leans to
 _VOTE_GUESS = 0.55 * np.eye(3) + 0.15

@@ -1,19 +1,21 @@
-"""Refitting the network on a user's photos, sorted into a folder per label."""
+"""Refitting the network on a user's labelled photos."""
 
 import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
-from emocore import InputError
+from emocore import InputError, Pipeline
 from emocore.errors import UsageError
-from emocore.labels import GROUP_LABELS
-from emocore_plugins.group.faces import mean_of, vote_of
+from emocore.labels import EMOTIONS, GROUP_LABELS
+from emocore.plugin import Analysis
+from emocore_plugins.group.explainer import mean_of, mood_table, read_faces, vote_of
 from emocore_plugins.group.fitting import Photos, fit
 from emocore_plugins.group.model import GroupModel
-from emocore_plugins.group.observing import Observation, observe
 
 LEAST_PHOTOS = 3  # of each label
 MOST_LINKED = 100  # pgmpy compares every pair
@@ -68,3 +70,33 @@ def _bursts(embeddings: np.ndarray, root: object) -> np.ndarray:
     if len(set(groups)) < len(GROUP_LABELS):
         raise UsageError(f"The photos in {root} all look alike, so nothing can be learned. Add different ones.")
     return groups
+
+
+@dataclass(frozen=True)
+class Observation:
+    input_number: int  # which of the inputs it came from
+    embedding: np.ndarray
+    faces: np.ndarray  # as `read_faces` gives them
+
+
+def faces_by_frame(analysis: Analysis) -> list[np.ndarray]:
+    """As the built-in `face` modality read them."""
+    table = mood_table(EMOTIONS, {})
+    return [read_faces(analysis, rows, "face", table) for rows in analysis.batch.rows_by_frame()]
+
+
+def observe(inputs: Iterable[str | os.PathLike[str]], **settings: Any) -> Iterator[Observation | InputError]:
+    """`settings` go to the pipeline."""
+    with Pipeline(["face"], explainers=["scene"], **settings) as pipeline:
+        for number, named in enumerate(inputs):
+            for outcome in pipeline.analyse([named]):
+                if isinstance(outcome, InputError):
+                    yield outcome
+                    continue
+                embeddings = outcome.batch.cues["scene_embedding"]
+                for frame, embedding, faces in zip(
+                    outcome.batch.frames, embeddings, faces_by_frame(outcome), strict=True
+                ):
+                    if frame.time_s is not None:
+                        raise InputError(frame.source, "it is a video, and only photos can be used. Move it elsewhere.")
+                    yield Observation(number, embedding, faces)

@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.metrics import mutual_info_score
 
 from emocore.scores import softmax
-from emocore_plugins.group.tables import NO_PARENT, NO_VOTE, Tables
+from emocore_plugins.group.model import NO_PARENT, NO_VOTE, Tables
 
 with warnings.catch_warnings(action="ignore", category=FutureWarning):  # pgmpy warns about its own imports
     from pgmpy.estimators import TreeSearch

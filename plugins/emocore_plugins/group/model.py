@@ -1,4 +1,4 @@
-"""A fitted network with its tagger, and the file that holds them."""
+"""The Bayesian network as plain arrays, the tagger that feeds it, and the file that holds them."""
 
 import json
 import os
@@ -13,13 +13,55 @@ from safetensors.numpy import save
 
 from emocore.errors import ModelError
 from emocore.labels import GROUP_LABELS
-from emocore.plugin import Resources
-from emocore.results.base import Scores, named
-from emocore_plugins.group.tables import NO_PARENT, Tables
-from emocore_plugins.group.tagger import Tagger
+from emocore.plugin import Resources, Scores, named
+from emocore.scores import softmax
+
+NO_PARENT = NO_VOTE = -1
 
 _KEY, _VERSION = "emocore-group-network", 1
-_REMEDY = "Make one with `python -m emocore_plugins.group fit`."
+_REMEDY = "Make one with `emocore group fit`."
+
+
+@dataclass(frozen=True)
+class Tables:
+    """The label is the root, and a parent of every tag and of the faces' vote. A tag may also have one tag as parent.
+
+    Every axis of length 3 follows `GROUP_LABELS`. Evidence is `seen`, a boolean per tag, and `vote`, a label's index.
+    """
+
+    prior: np.ndarray  # (3,)
+    parents: np.ndarray  # (T,) index of a tag, or NO_PARENT
+    chances: np.ndarray  # (T, 2, 3): P(tag seen | parent unseen or seen, label); equal halves without a parent
+    confusion: np.ndarray  # (3, 3): P(vote | label), with a row per vote
+
+    def parent_states(self, seen: np.ndarray) -> np.ndarray:
+        return (seen[..., self.parents] & (self.parents != NO_PARENT)).astype(int)
+
+    def log_likelihoods(self, seen: np.ndarray) -> np.ndarray:
+        """(..., T, 3): log P(each tag's state | its parents). A tag that was not seen is evidence too."""
+        chances = self.chances[np.arange(len(self.parents)), self.parent_states(seen)]
+        return np.log(np.where(seen[..., None], chances, 1 - chances))
+
+    def log_vote(self, vote: int) -> np.ndarray:
+        return np.zeros(3) if vote == NO_VOTE else np.log(self.confusion[vote])
+
+    def posterior(self, seen: np.ndarray, vote: int = NO_VOTE, tag_weight: float = 1.0) -> np.ndarray:
+        """Related tags repeat each other's evidence, so their likelihood is raised to the power `tag_weight`."""
+        return softmax(np.log(self.prior) + tag_weight * self.log_likelihoods(seen).sum(-2) + self.log_vote(vote))
+
+
+@dataclass(frozen=True)
+class Tagger:
+    tags: tuple[str, ...]
+    vectors: np.ndarray  # (T, 768) embeddings of the tags' prompts
+    leanings: np.ndarray  # (T,) the label that each tag is guessed to go with, before any photo is counted
+    per_photo: int  # how many tags a photo gets
+    embedder: str  # digest of the weights that made `vectors`
+
+    def seen(self, embeddings: np.ndarray) -> np.ndarray:
+        """(..., T) booleans: the tags that match each picture best."""
+        ranks = np.argsort(np.argsort(-embeddings @ self.vectors.T, kind="stable"))
+        return ranks < self.per_photo
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,8 @@ from typing import Any
 
 from emocore import Failure, Result
 from emocore.errors import UsageError
-from emocore.plugin import tick
-from emocore.results.base import Part
-from emocore.results.situation import Shares
-from emocore_plugins.group.shares import Poll, usual_emotion
+from emocore.plugin import Part, Shares, tick
+from emocore_plugins.group.average import Poll, usual_emotion
 
 logger = logging.getLogger("emocore.group")
 Time = datetime | float  # a date and time, or seconds on any clock that the recordings share

@@ -2,6 +2,8 @@
 
 from emocore.hooks import Announcement, hookimpl
 
+RECIPES = {"mcaer": "recipe:make"}
+
 
 @hookimpl
 def emocore_components() -> list[Announcement]:

@@ -20,12 +20,10 @@ from emocore.plugin import (
     Row,
     Sample,
 )
-from emocore_plugins.face.framing import face_crop, framed
-from emocore_plugins.face.head import Head
-from emocore_plugins.posture.emersk import MEASURED
-from emocore_plugins.posture.inputs import inputs_of
-from emocore_plugins.posture.modality import seen_keypoints
-from emocore_plugins.posture.skeleton import skeletons_of
+from emocore_plugins.shared.framing import face_crop, framed
+from emocore_plugins.shared.head import Head
+from emocore_plugins.shared.measurements import MEASURED, inputs_of
+from emocore_plugins.shared.skeleton import seen_keypoints, skeletons_of
 
 STREAMS = ("face", "context", "body")
 _FACE_SIDE, _BODY_SIDE = 96, 256

@@ -6,7 +6,7 @@ import torch
 from timm.data.constants import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 from transformers import DetrForObjectDetection
 
-from emocore_plugins.perception.pretrained import pretrained
+from emocore_plugins.shared.pretrained import pretrained
 
 _PERSON = 1
 

@@ -11,8 +11,8 @@ from pydantic import Field
 from emocore.geometry import Region, clipped, ious
 from emocore.plugin import Batch, Face, Frame, Options, Provider, Resources, tick
 from emocore_plugins.perception.blazeface import SURE, FaceDetector, Sighting, distinct, same_face
-from emocore_plugins.perception.facemesh import MARGIN, MeshFitter, mesh_box, mesh_region
 from emocore_plugins.perception.following import Lookahead, held
+from emocore_plugins.shared.facemesh import MARGIN, MeshFitter, mesh_box, mesh_region
 
 _SECOND_LOOK = 4.0  # the detector is surest of a face that fills about a quarter of its view
 _CLOSE_UP = 2.2

@@ -8,7 +8,7 @@ import numpy as np
 from emocore.errors import UsageError
 from emocore.geometry import Region, clipped
 from emocore.plugin import Absent, Batch, Face, Pose, Provider, Resources, Row
-from emocore_plugins.perception.facemesh import mesh_box
+from emocore_plugins.shared.facemesh import mesh_box
 
 _SIDE = 512
 _MARGIN = 1.2

@@ -2,6 +2,8 @@
 
 from emocore.hooks import Announcement, hookimpl
 
+RECIPES = {"peri": "recipe:make"}
+
 
 @hookimpl
 def emocore_components() -> list[Announcement]:

@@ -1,7 +1,7 @@
 """The `peri` modality."""
 
 from emocore.plugin import Absent, Batch, NetworkInput, NetworkModality, Sample
-from emocore_plugins.peri.pas import SIDE, body_crop, landmarks, nearness, square
+from emocore_plugins.shared.pas import SIDE, body_crop, landmarks, nearness, square
 
 CONTEXT_SIDE = 224
 

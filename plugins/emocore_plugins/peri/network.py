@@ -9,11 +9,11 @@ from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 from torch.nn import functional
 
+from emocore.plugin import LabelSpace
 from emocore.training.architecture import Architecture, Design, dense_layers
-from emocore.training.space import LabelSpace
 from emocore_plugins.peri.cont_in import ContIn
-from emocore_plugins.peri.pas import SIGMA, reach
-from emocore_plugins.resnet import WIDTHS, normalised, resnet_stages
+from emocore_plugins.shared.pas import SIGMA, reach
+from emocore_plugins.shared.resnet import WIDTHS, normalised, resnet_stages
 
 _BLOCK_RATE = 4
 _RARITY = 1.2  # the paper's c, which it does not give

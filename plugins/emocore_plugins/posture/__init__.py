@@ -2,6 +2,8 @@
 
 from emocore.hooks import Announcement, hookimpl
 
+RECIPES = {"posture": "recipe:make", "posture-emersk": "recipe:make_emersk"}
+
 
 @hookimpl
 def emocore_components() -> list[Announcement]:

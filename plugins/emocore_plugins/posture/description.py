@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from emocore_plugins.posture import skeleton as at
+from emocore_plugins.shared import skeleton as at
 
 _ARMS = ((at.L_SHOULDER, at.L_ELBOW, at.L_HAND), (at.R_SHOULDER, at.R_ELBOW, at.R_HAND))
 _LEGS = ((at.L_HIP, at.L_KNEE, at.L_FOOT), (at.R_HIP, at.R_KNEE, at.R_FOOT))

@@ -6,14 +6,10 @@ import numpy as np
 
 from emocore.geometry import grown, pixel_slices
 from emocore.plugin import Absent, Batch, NetworkInput, NetworkModality, Resources, Row, Sample
-from emocore_plugins.context.views import without
-from emocore_plugins.peri.pas import SIDE, body_crop
-from emocore_plugins.posture.inputs import inputs_of
-from emocore_plugins.posture.measurements import NAMES
-from emocore_plugins.posture.modality import seen_keypoints
-from emocore_plugins.posture.skeleton import shortfall, skeletons_of
-
-MEASURED = 2 * len(NAMES)  # each measurement, and a flag for whether it could be taken
+from emocore_plugins.shared.measurements import MEASURED, inputs_of
+from emocore_plugins.shared.pas import SIDE, body_crop
+from emocore_plugins.shared.skeleton import seen_keypoints, shortfall, skeletons_of
+from emocore_plugins.shared.views import without
 
 
 class EmerskPosture(NetworkModality):

@@ -8,8 +8,8 @@ from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 
 from emocore.training.architecture import Architecture, Design, dense_layers
-from emocore_plugins.posture.emersk import MEASURED
-from emocore_plugins.resnet import WIDTHS, normalised, resnet_stages
+from emocore_plugins.shared.measurements import MEASURED
+from emocore_plugins.shared.resnet import WIDTHS, normalised, resnet_stages
 
 
 class EmerskPostureDesign(Design):

@@ -1,16 +1,72 @@
-"""The `posture` modality."""
+"""The `posture` modality: its networks in NumPy, and their calibration."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
-from emocore.cues import COCO_JOINTS
-from emocore.labels import DIMENSIONS
-from emocore.plugin import Absent, Batch, Evidence, Modality, Options, Pose, Resources
+from emocore.labels import CATEGORIES, DIMENSIONS, EMOTIONS
+from emocore.plugin import COCO_JOINTS, Absent, Batch, Evidence, Modality, Options, Pose, Resources
+from emocore.scores import sigmoid, softmax
 from emocore_plugins.posture.description import describe
-from emocore_plugins.posture.reader import PostureReader, Postures
-from emocore_plugins.posture.skeleton import FACE, UNSEEN, keypoints_of, shortfall
+from emocore_plugins.shared.measurements import equivalents, inputs_of
+from emocore_plugins.shared.skeleton import seen_keypoints, shortfall, skeletons_of
+
+CATEGORY_OUTPUTS = slice(0, len(CATEGORIES))
+EMOTION_OUTPUTS = slice(CATEGORY_OUTPUTS.stop, CATEGORY_OUTPUTS.stop + len(EMOTIONS))
+DIMENSION_OUTPUTS = slice(EMOTION_OUTPUTS.stop, EMOTION_OUTPUTS.stop + 3)
+MIDDLE_RATING = 5.5
+LAYERS = 3
+
+
+@dataclass(frozen=True)
+class Postures:
+    """A row for each person."""
+
+    skeletons: np.ndarray
+    inputs: np.ndarray
+    categories: np.ndarray
+    scores: np.ndarray
+    dimensions: np.ndarray
+
+
+class PostureReader:
+    def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
+        self._arrays = {name: values.astype(np.float32) for name, values in arrays.items()}
+        self.prior = arrays["prior"]
+        self._validated = arrays["validated"]
+
+    def read(self, keypoints: np.ndarray) -> Postures:
+        skeletons, inputs = inputs_for(keypoints, self._arrays["ranges"])
+        outputs = member_outputs(self._arrays, inputs).mean(0)
+        dimensions = np.clip(MIDDLE_RATING + outputs[:, DIMENSION_OUTPUTS], 1, 10)
+        scores = self._scores(outputs[:, EMOTION_OUTPUTS])
+        return Postures(skeletons[0], inputs[0], sigmoid(outputs[:, CATEGORY_OUTPUTS]), scores, dimensions)
+
+    def _scores(self, logits: np.ndarray) -> np.ndarray:
+        """The validated emotions divide their part of the prior among them; the others keep theirs."""
+        scores = np.tile(self.prior, (len(logits), 1))
+        shares = softmax(logits[:, self._validated] @ self._arrays["scaling"] + self._arrays["offsets"])
+        scores[:, self._validated] = self.prior[self._validated].sum() * shares
+        return scores
+
+
+def inputs_for(keypoints: np.ndarray, ranges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Skeletons (4, N, 20) and inputs (4, N, M) for the equivalents of (N, 17) keypoints."""
+    skeletons = skeletons_of(np.concatenate(equivalents(keypoints)))
+    return skeletons.reshape(4, len(keypoints), -1), inputs_of(skeletons, ranges).reshape(4, len(keypoints), -1)
+
+
+def member_outputs(arrays: Mapping[str, np.ndarray], inputs: np.ndarray) -> np.ndarray:
+    """(members, N, 36): each network's mean over the equivalents in `inputs`."""
+    values = np.concatenate(inputs)
+    for layer in range(LAYERS):
+        # Row by row: a matrix product would wake BLAS's threads, which then spin on the networks' cores.
+        values = np.vecmat(np.maximum(values, 0) if layer else values, arrays[f"weights_{layer}"][:, None])
+        values += arrays[f"bias_{layer}"]
+    return values.reshape(len(values), *inputs.shape[:2], -1).mean(1, dtype=np.float64)
 
 
 class PostureOptions(Options):
@@ -35,17 +91,6 @@ class PostureModality(Modality):
             for position, index in enumerate(posed):
                 answers[index] = _evidence(postures, position, answers[index])
         return answers
-
-
-def seen_keypoints(batch: Batch) -> dict[int, np.ndarray]:
-    """Of the rows that have a pose."""
-    poses = {index: pose for index, pose in enumerate(batch.cues["pose"]) if not isinstance(pose, Absent)}
-    if not poses:
-        return {}
-    keypoints = keypoints_of(list(poses.values()))
-    # BlazePose reports eyes and a nose even on the back of a head.
-    keypoints[[batch.rows[index].figure.face is None for index in poses], FACE] = UNSEEN
-    return dict(zip(poses, keypoints, strict=True))
 
 
 def _evidence(postures: Postures, row: int, pose: Pose) -> Evidence | Absent:

@@ -8,11 +8,10 @@ from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 from torch.nn import functional
 
-from emocore.training.architecture import Architecture, Design
-from emocore.training.muon import muon_and_adamw
-from emocore.training.space import LabelSpace
+from emocore.plugin import LabelSpace
+from emocore.training.architecture import Architecture, Design, muon_and_adamw
 from emocore_plugins.face import augment
-from emocore_plugins.face.network import convolution, standardised
+from emocore_plugins.shared.layers import convolution, standardised
 
 _SMALL_UNTIL = 0.4  # of the steps, on 32-pixel faces at under half the cost
 _SMOOTHING = 0.1

@@ -8,8 +8,8 @@ from torch import Tensor, nn
 
 from emocore.training.architecture import Architecture, Design, balanced_rows
 from emocore_plugins.face import augment
-from emocore_plugins.face.network import greyed
 from emocore_plugins.face.papers.modalities import GROUP_SIDE
+from emocore_plugins.shared.layers import greyed
 
 
 class GroupFaceDesign(Design):

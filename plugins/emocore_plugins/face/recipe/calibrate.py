@@ -11,12 +11,12 @@ from sklearn.linear_model import HuberRegressor, LogisticRegression
 from emocore.labels import EMOTIONS
 from emocore.plugin import Resources
 from emocore.scores import softmax
-from emocore_plugins.face.framing import SIDE, placement, views_of
-from emocore_plugins.face.head import Head
 from emocore_plugins.face.reader import FaceReader
 from emocore_plugins.face.recipe.diffusionfer import DIMENSIONS, emotion_places, read_ratings
 from emocore_plugins.face.recipe.ferplus import read_split
-from emocore_plugins.perception.facemesh import MeshFitter
+from emocore_plugins.shared.facemesh import MeshFitter
+from emocore_plugins.shared.framing import SIDE, placement, views_of
+from emocore_plugins.shared.head import Head
 
 _FRAMING_FACES = 1000
 

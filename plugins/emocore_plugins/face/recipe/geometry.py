@@ -7,14 +7,14 @@ from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.preprocessing import StandardScaler
 
 from emocore.labels import EMOTIONS
-from emocore.training.recipes import Workshop
+from emocore.training.recipes import RecipeRun
 from emocore_plugins.face.geometry import shape_of
 from emocore_plugins.face.recipe.diffusionfer import emotion_places, read_ratings
-from emocore_plugins.perception.facemesh import MeshFitter
+from emocore_plugins.shared.facemesh import MeshFitter
 
 
-def make(workshop: Workshop) -> None:
-    data, fitter, rows = workshop.data, MeshFitter(workshop.resources()), []
+def make(run: RecipeRun) -> None:
+    data, fitter, rows = run.data, MeshFitter(run.resources()), []
     for face in read_ratings(data, "train").itertuples():
         image = np.asarray(Image.open(str(face.file)).convert("RGB"))
         for view in (image, np.ascontiguousarray(image[:, ::-1])):
@@ -33,4 +33,4 @@ def make(workshop: Workshop) -> None:
         "prior": np.bincount(truth) / len(truth),
         "dimensions": emotion_places(data),
     }
-    workshop.save("face-geometry", {name: values.astype(np.float64) for name, values in fitted.items()})
+    run.save("face-geometry", {name: values.astype(np.float64) for name, values in fitted.items()})

@@ -4,10 +4,8 @@ import cv2
 import numpy as np
 
 from emocore.labels import EMOTIONS, GROUP_LABELS
-from emocore.training.course import CALIBRATING
-from emocore.training.fusing import Lesson
-from emocore.training.recipes import Workshop, designed
-from emocore.training.space import LabelSpace
+from emocore.plugin import LabelledRows, LabelSpace
+from emocore.training.recipes import CALIBRATING, RecipeRun, designed
 from emocore_plugins.face.papers.modalities import GROUP_SIDE, EmerskFaceModality, GroupFaceModality
 from emocore_plugins.face.recipe.ferplus import FerSplit, read_split
 
@@ -25,25 +23,27 @@ def moods(split: FerSplit) -> np.ndarray:
 
 
 @designed
-def make_emersk(workshop: Workshop) -> None:
-    splits = [read_split(workshop.data / "fer", name) for name in ("train", "val")]
-    faces, lesson = _rows(splits, list(map(original_labels, splits)), EMOTIONS)
-    workshop.finish("face-emersk", workshop.course(EmerskFaceModality, [faces], lesson))
+def make_emersk(run: RecipeRun) -> None:
+    splits = [read_split(run.data / "fer", name) for name in ("train", "val")]
+    faces, labelled = _rows(splits, list(map(original_labels, splits)), EMOTIONS)
+    run.finish("face-emersk", run.trainer(EmerskFaceModality, [faces], labelled))
 
 
 @designed
-def make_group(workshop: Workshop) -> None:
-    splits = [read_split(workshop.data / "fer", name) for name in ("train", "val")]
-    faces, lesson = _rows(splits, list(map(moods, splits)), GROUP_LABELS)
+def make_group(run: RecipeRun) -> None:
+    splits = [read_split(run.data / "fer", name) for name in ("train", "val")]
+    faces, labelled = _rows(splits, list(map(moods, splits)), GROUP_LABELS)
     enlarged = np.array([cv2.cvtColor(cv2.resize(one, (GROUP_SIDE, GROUP_SIDE)), cv2.COLOR_GRAY2RGB) for one in faces])
-    workshop.finish("face-group", workshop.course(GroupFaceModality, [enlarged], lesson))
+    run.finish("face-group", run.trainer(GroupFaceModality, [enlarged], labelled))
 
 
-def _rows(splits: list[FerSplit], labels: list[np.ndarray], classes: tuple[str, ...]) -> tuple[np.ndarray, Lesson]:
+def _rows(
+    splits: list[FerSplit], labels: list[np.ndarray], classes: tuple[str, ...]
+) -> tuple[np.ndarray, LabelledRows]:
     """Of the training and the validation split, without the latter's copies of training faces."""
     training, validation = splits
     targets = (np.concatenate(labels)[:, None] == np.array(classes)).astype(np.float64)
     folds = np.repeat([CALIBRATING + 1, CALIBRATING], [len(training.faces), len(validation.faces)])
     kept = targets.any(1) & np.r_[np.ones(len(training.faces), bool), validation.table.copy_of_train == 0]
-    lesson = Lesson(LabelSpace(classes=classes), targets, np.ones(len(targets)), folds)
-    return np.concatenate([training.faces, validation.faces])[kept], lesson[kept]
+    labelled = LabelledRows(LabelSpace(classes=classes), targets, np.ones(len(targets)), folds)
+    return np.concatenate([training.faces, validation.faces])[kept], labelled[kept]

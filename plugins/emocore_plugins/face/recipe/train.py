@@ -9,13 +9,11 @@ import torch
 from PIL import Image
 from torch.nn import functional
 
-from emocore.training.cache import Cache, fingerprint
-from emocore.training.loop import fit
-from emocore.training.muon import muon_and_adamw
-from emocore.training.provenance import code_digest
+from emocore.training.architecture import fit, muon_and_adamw
+from emocore.training.recipes import Cache, code_digest, fingerprint
 from emocore_plugins.face import augment
-from emocore_plugins.face.network import UNREADABLE, FaceNet
 from emocore_plugins.face.recipe.ferplus import read_split
+from emocore_plugins.shared.face_network import UNREADABLE, FaceNet
 
 BATCH_SIZE = 192
 HIDDEN_PER_BATCH = 8

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from emocore.training.architecture import Architecture, Design, balanced_rows, dense_layers
-from emocore_plugins.face.network import convolution
+from emocore_plugins.shared.layers import convolution
 
 _POOLED = (0, 1, 3, 5, 7)  # the convolutions that a pool follows
 

@@ -1,3 +1,1 @@
-"""The recipes of this package's weights, for `emocore train --recipe`."""
-
-RECIPES = {"gait": "making:make", "gait-emersk": "emersk:make"}
+"""The recipes of this package's weights."""

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from emocore_plugins.gait.walks import ANKLES, EARS, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS
+from emocore_plugins.gait.features import ANKLES, EARS, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS
 
 RATE_HZ = 30
 _PARTS = ("head", "{}_shoulder", "{}_elbow", "{}_wrist", "{}_hip", "{}_knee", "{}_ankle")

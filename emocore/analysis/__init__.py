@@ -1,0 +1,1 @@
+"""Summing up records over time."""

@@ -1,0 +1,1 @@
+"""What components are, what they are given and what they return."""

@@ -1,0 +1,1 @@
+"""Labelled examples: their layouts on disk, their splits, and what a pipeline sees in them."""

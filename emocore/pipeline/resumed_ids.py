@@ -1,0 +1,64 @@
+"""Keeping people's ids across the break in a resumed video."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from emocore.core.batch import Batch
+from emocore.core.components import Provider
+from emocore.cues import Figure
+from emocore.geometry import ious
+from emocore.media.frames import Frame
+from emocore.media.inputs import Break
+from emocore.pipeline.assembly import PEOPLE, Assembly
+
+_SAME_PERSON = 0.5
+
+
+def with_earlier_ids(assembly: Assembly, earlier: Break) -> Assembly:
+    """For one session. The ids change at their source, so that every explanation and drawing has the right ones."""
+    providers = assembly.providers.items()
+    return replace(assembly, providers={n: _EarlierIds(p, earlier) if PEOPLE in p.gives else p for n, p in providers})
+
+
+class _EarlierIds(Provider):
+    """Pairs the tracker's new ids with the written ones, on the frames that both runs saw. Others get unused ids."""
+
+    per = "frame"
+
+    def __init__(self, tracker: Provider, earlier: Break) -> None:
+        super().__init__(tracker.options, tracker.resources)
+        self.gives = tracker.gives
+        self._tracker, self._earlier = tracker, earlier
+        self._ids: dict[int, int] = {}
+        self._unused = count(earlier.next_id)
+
+    def new_memory(self) -> Any:
+        return self._tracker.new_memory()
+
+    def provide(self, batch: Batch, memory: Any) -> Mapping[str, Sequence[Any]]:
+        cues = self._tracker.provide(batch, memory)
+        return {**cues, PEOPLE: [self._renumbered(*pair) for pair in zip(batch.frames, cues[PEOPLE], strict=True)]}
+
+    def _renumbered(self, frame: Frame, figures: Sequence[Figure]) -> list[Figure]:
+        if frame.index <= self._earlier.frame:
+            self._pair(figures, self._earlier.people.get(frame.index, ()))
+        else:
+            self._ids |= {figure.id: next(self._unused) for figure in figures if figure.id not in self._ids}
+        # An id that is still unpaired is never written; the minus keeps it apart from those that were.
+        renumbered = [replace(figure, id=self._ids.get(figure.id, -figure.id)) for figure in figures]
+        return renumbered if frame.boxes is not None else sorted(renumbered, key=lambda figure: figure.id)
+
+    def _pair(self, figures: Sequence[Figure], written: Sequence[tuple[int, Sequence[float]]]) -> None:
+        if not figures or not written:
+            return
+        overlaps = ious(np.array([figure.box for figure in figures]), np.array([box for _, box in written]))
+        while overlaps.max() > _SAME_PERSON:
+            found, known = divmod(int(overlaps.argmax()), len(written))
+            overlaps[found] = overlaps[:, known] = 0
+            new, old = figures[found].id, written[known][0]
+            if self._ids.get(new) != old:  # the pairing nearest to the break counts
+                self._ids = {key: value for key, value in self._ids.items() if value != old} | {new: old}

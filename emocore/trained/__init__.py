@@ -1,0 +1,1 @@
+"""Trained models as a run loads them: label spaces, heads, networks and the model folder."""

@@ -9,7 +9,6 @@ import pandas as pd
 from PIL import Image
 
 from benchmarks.command import cache_option, data_argument, print_table, recipe_run
-from emocore import Pipeline
 from emocore.evaluation.metrics import bootstrap_interval
 from emocore.labels import GROUP_LABELS
 from emocore_plugins.group.explainer import GroupOptions, Method, Setting, answer, label_of, mean_of
@@ -29,18 +28,10 @@ def label(method, faces, setting, weighting="plain"):
     return given and label_of(given.scores, DEFAULTS.least_score)
 
 
-def someone_found(data, oasis, rows, cache, threads):
+def someone_found(run, oasis, rows):
     """A default run gives no group where it finds neither a face nor a body."""
-    with Pipeline(["posture"], explainers=[], threads=threads) as pipeline:
-
-        def found(file):
-            path = cache / f"people-{pipeline.resources.store.digest('detr')[:8]}" / f"{file}.npy"
-            if not path.exists():
-                path.parent.mkdir(parents=True, exist_ok=True)
-                np.save(path, len(pipeline(data / file).people))
-            return np.load(path) > 0
-
-        return [len(oasis.faces[row]) > 0 or found(oasis.table.file[row]) for row in rows]
+    with run.caching_pipeline("posture") as pipeline:
+        return [bool(len(oasis.faces[row]) or pipeline(run.data / oasis.table.file[row]).people) for row in rows]
 
 
 def held_out_settings(oasis, tagger, seed, **options):
@@ -97,7 +88,7 @@ def pasted_smiles(data, oasis, london, cache, count):
 
 
 def portraits(run, oasis, model, count):
-    data, resources, cache = run.data, run.resources(), run.cache.folder
+    data, cache = run.data, run.cache.folder
     london = pd.read_csv(data / "london" / "labels.csv")
     sampled = london.iloc[::5]
     sets = {
@@ -107,8 +98,9 @@ def portraits(run, oasis, model, count):
     }
     lines = []
     for name, (folder, files) in sets.items():
-        settings = [Setting(model, embedding) for embedding in embed_files(folder, files, resources, cache)]
-        cases = list(zip(read_faces_of(folder, files, run), settings, strict=True))
+        paths = [folder / file for file in files]
+        settings = [Setting(model, embedding) for embedding in embed_files(run, paths)]
+        cases = list(zip(read_faces_of(run, paths), settings, strict=True))
         answers = [[label(method, *case) for case in cases] for method in METHODS]
         lines.append(
             [name, len(files), *(" / ".join(str(one.count(mood)) for mood in GROUP_LABELS) for one in answers)]
@@ -145,7 +137,7 @@ def main(data, cache, threads, repeats, linked, pasted):
     run = recipe_run(data, cache, threads=threads)
     model, oasis = GroupModel.load(), Oasis.read(run)
     rows = np.flatnonzero(oasis.table.category == "Person")
-    cross_validation(oasis, model.tagger, rows, someone_found(data, oasis, rows, cache, threads), repeats, linked)
+    cross_validation(oasis, model.tagger, rows, someone_found(run, oasis, rows), repeats, linked)
     portraits(run, oasis, model, pasted)
     propagation(data, model.tables.confusion)
 

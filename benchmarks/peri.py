@@ -9,7 +9,7 @@ import pandas as pd
 
 from benchmarks.command import cache_option, data_argument, print_table, recipe_run
 from benchmarks.emotic import FIGURES, cells, figure
-from emocore_plugins.shared.emotic import EmoticLabels
+from emocore_plugins.shared.emotic import EmoticLabels, people_file
 
 VARIANTS = {
     "No PAS image": {"pas": "none"},
@@ -33,7 +33,7 @@ def main(data: Path, cache: Path, device: str) -> None:
     rows, baseline = [], None
     for title, design in VARIANTS.items():
         run = replace(recipe_run(data, cache, device=device), design=design)
-        trainer, prepared = run.trainer_on(data / "emotic" / "people.csv", "peri")
+        trainer, prepared = run.trainer_on(people_file(data), "peri")
         trained = np.arange(len(prepared.train.people) + len(prepared.val.people)) < len(prepared.train.people)
         guess = as_labels(prepared.space.targets_of(trainer.outputs(*trainer.fitted(trained), ~trained)))
         truth, baseline = as_labels(prepared.val.dataset.targets(prepared.space)), baseline or guess

@@ -15,7 +15,7 @@ from emocore.labels import CATEGORIES, DIMENSIONS, EMOTIONS
 from emocore.plugin import Batch, Evidence, Face, Figure, Frame, Pose, Row
 from emocore_plugins.posture.recipe import People
 from emocore_plugins.shared import skeleton as at
-from emocore_plugins.shared.emotic import EmoticLabels
+from emocore_plugins.shared.emotic import EmoticLabels, people_file, read_skeletons
 
 HEADERS = ["Scores from", "Read", "mAP", *(f"{name} r" for name in DIMENSIONS)]
 
@@ -82,7 +82,7 @@ def emotion_figures(answers, truth, prior):
 @data_argument
 def main(data: Path):
     folder = data / "emotic"
-    table = pd.read_csv(folder / "skeletons.csv.gz")
+    table = read_skeletons(data)
     training, test = table[table.split == "train"], table[table.split == "test"]
     labels = EmoticLabels.of(training)
     targets = pd.DataFrame(np.hstack([labels.categories, labels.dimensions]))
@@ -102,7 +102,7 @@ def main(data: Path):
     click.echo(f"Test split, {len(test)} people\n")
     print_table(HEADERS, rows)
 
-    photographed = pd.read_csv(folder / "people.csv").query("split == 'train'")
+    photographed = pd.read_csv(people_file(data)).query("split == 'train'")
     people, estimated = People.of(photographed), from_photos(pipeline, folder, photographed)
     sources = {"COCO's keypoints": from_keypoints(modality, people.visible), "BlazePose": estimated}
     rows = [modality_figures(f"`posture` on {name}", one, people.labels, prior) for name, one in sources.items()]

@@ -13,15 +13,31 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once it is whole."""
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        with partial.open("wb") as file:
-            yield file
-            file.flush()
+def publish(partial: Path, path: Path, *, durable: bool = True) -> None:
+    """Put a whole file in its place. If `durable`, not even a power cut leaves half of it there."""
+    if durable:
+        with partial.open("rb+") as file:
             os.fsync(file.fileno())
-        partial.replace(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial.replace(path)
+
+
+@contextmanager
+def staged(path: Path, partial: Path | None = None, *, durable: bool = True) -> Iterator[Path]:
+    """Where to write a file that takes the place of `path` only once it is whole.
+
+    By default that is a hidden name beside it, always the same, so that the next try clears what a killed one left.
+    """
+    partial = partial or path.with_name(f".partial-{path.name}")
+    try:
+        yield partial
+        publish(partial, path, durable=durable)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """`staged`, as an open file."""
+    with staged(path) as partial, partial.open("wb") as file:
+        yield file

@@ -5,6 +5,7 @@ from emocore.core.components import Analysis, Explainer, Fusion, Modality, Optio
 from emocore.core.evidence import Evidence, Verdict
 from emocore.core.memory import Held, TrackMemory
 from emocore.cues import COCO_JOINTS, VISIBLE, Absent, Face, Figure, Pose
+from emocore.files import replacing
 from emocore.media.frames import Frame, tick
 from emocore.results.record import (
     COCO_BONES,
@@ -22,7 +23,7 @@ from emocore.results.record import (
     Shares,
     named,
 )
-from emocore.runtime.crops import Crop, Cut, Resized
+from emocore.runtime.crops import LUMA, Crop, Cut, Resized
 from emocore.runtime.network import Network, NetworkInput, NetworkSpec
 from emocore.runtime.resources import Resources
 from emocore.trained.folder import Origin, mismatch
@@ -31,10 +32,10 @@ from emocore.trained.network import NetworkModality, Sample
 from emocore.trained.space import LabelledRows, LabelSpace, Scale
 
 __all__ = [
-    "COCO_BONES", "COCO_JOINTS", "VISIBLE", "Absent", "Analysis", "Anomaly", "AverageEmotion", "Batch", "Crop", "Cut",
-    "Evidence", "Explainer", "Face", "Figure", "Frame", "Fusion", "Group", "Held", "Influence", "Inputs", "LabelSpace",
-    "LabelledRows", "Learned", "Modality", "ModalityResult", "Network", "NetworkInput", "NetworkModality",
+    "COCO_BONES", "COCO_JOINTS", "LUMA", "VISIBLE", "Absent", "Analysis", "Anomaly", "AverageEmotion", "Batch", "Crop",
+    "Cut", "Evidence", "Explainer", "Face", "Figure", "Frame", "Fusion", "Group", "Held", "Influence", "Inputs",
+    "LabelSpace", "LabelledRows", "Learned", "Modality", "ModalityResult", "Network", "NetworkInput", "NetworkModality",
     "NetworkSpec", "Options", "Origin", "Part", "Person", "Picture", "Pose", "Provider", "Readings", "Reasons",
     "Resized", "Resources", "Row", "Sample", "Scale", "Scene", "Scores", "Shares", "TrackMemory", "TrainableFusion",
-    "Verdict", "mismatch", "named", "tick",
+    "Verdict", "mismatch", "named", "replacing", "tick",
 ]  # fmt: skip

@@ -4,6 +4,7 @@ import pkgutil
 import subprocess
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from importlib.metadata import Distribution, EntryPoint, entry_points
@@ -70,6 +71,14 @@ class Catalog:
             return pkgutil.resolve_name(entry.announcement.target)
         except (Exception, SystemExit) as error:
             raise PluginError(f"Plugin '{name}' ({entry.origin}) failed to import: {_describe(error)}") from error
+
+    def writer_of(self, field: str) -> str:
+        """The first usable explainer that fills in this field of a result or of its people."""
+        for name in self.names("explainer"):
+            with suppress(PluginError):
+                if field in getattr(self.load(name, "explainer"), "writes", ()):
+                    return name
+        raise PluginError(f"No installed explainer writes `{field}`; see `emocore plugins`.")
 
     def problem_of(self, entry: Entry) -> str | None:
         """Why a component cannot be used. An outsider's is imported to find out, in a child process."""

@@ -40,6 +40,7 @@ class Provider(Component):
 
     gives: tuple[str, ...]
     per: Literal["frame", "row"] = "row"
+    quick: ClassVar[Mapping[str, Any]] = {}  # options that save time where only a photo's main person is wanted
 
     def new_memory(self) -> Any:
         """State for one stream, which is handed back with each of its batches."""
@@ -93,6 +94,8 @@ class Analysis:
 
 class Explainer(Component):
     """Adds to finished results: the scene, the group, anomalies, sentences."""
+
+    writes: ClassVar[tuple[str, ...]] = ()  # the fields of a result, or of its people, that it fills in
 
     def new_memory(self) -> Any:
         """State for one stream, which is handed back with each of its batches."""

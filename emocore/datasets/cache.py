@@ -4,9 +4,10 @@ import hashlib
 import io
 import os
 import pickle
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from uuid import uuid4
 
 from platformdirs import user_cache_path
@@ -14,7 +15,10 @@ from platformdirs import user_cache_path
 from emocore.core.evidence import Evidence
 from emocore.cues import Absent, Face, Figure, Pose
 from emocore.errors import UsageError
+from emocore.files import staged
 from emocore.geometry import Region
+
+T = TypeVar("T")
 
 _NUMPY = {
     "numpy": {"dtype", "ndarray"},
@@ -66,12 +70,18 @@ class Cache:
             _DataOnly(io.BytesIO(data)).load()
         except Exception:  # a plugin's own kind of cue, which is computed each time instead
             return
-        partial = self.path(key).with_suffix(f".{uuid4().hex}")
+        path = self.path(key)
         try:
-            partial.write_bytes(data)
-            partial.replace(self.path(key))
+            with staged(path, path.with_suffix(f".{uuid4().hex}"), durable=False) as partial:  # runs may share a cache
+                partial.write_bytes(data)
         except OSError as error:
             raise self._unwritable(error) from error
+
+    def remembered(self, compute: Callable[[], T], *key: object) -> T:
+        """What `compute` gave for the same `key`, whose parts must have a stable `repr`; or else what it gives now."""
+        if (value := self.get(entry := fingerprint(*key))) is None:
+            self.put(entry, value := compute())
+        return value
 
     def _unwritable(self, error: OSError) -> UsageError:
         return UsageError(f"Cannot write to the cache {self.folder}: {error.strerror}. Choose another with --cache.")

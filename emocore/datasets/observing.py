@@ -15,7 +15,7 @@ from emocore.core.evidence import Evidence, Verdict
 from emocore.datasets.examples import Example
 from emocore.errors import InputError
 from emocore.geometry import ious
-from emocore.media.frames import Frame, read_frames, tick
+from emocore.media.frames import Frame, checked_boxes, read_frames, tick
 from emocore.media.inputs import Input
 from emocore.pipeline.assembly import Assembly
 from emocore.pipeline.session import Session
@@ -69,7 +69,7 @@ class Observer:
         boxes = list(dict.fromkeys(example.box for example in examples if example.box))
         found: dict[tuple[float, ...] | None, Observation] = {}
         if boxes:  # together, as `--boxes` gives them
-            analysis = self._analysed(self._session(), replace(frame, boxes=np.array(boxes)))
+            analysis = self._analysed(self._session(), checked_boxes(replace(frame, boxes=np.array(boxes))))
             found |= {box: _observation(analysis, [row]) for row, box in enumerate(boxes)}
         if not all(example.box for example in examples):
             analysis = self._analysed(self._session(), frame)

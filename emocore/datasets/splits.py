@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -48,12 +49,8 @@ def _content(example: Example, cache: Cache | None) -> Content:
     try:
         if example.file.is_file():
             digest = sha256(example.file)
-            key = fingerprint("look", digest, _SIDE)
-            if not cache or (look := cache.get(key)) is None:
-                look = _look(example.file)
-                if cache:
-                    cache.put(key, look)
-            return Content(digest, *look)
+            look = partial(_look, example.file)
+            return Content(digest, *(cache.remembered(look, "look", digest, _SIDE) if cache else look()))
     except (OSError, InputError):
         pass
     return Content(fingerprint("unreadable", example.file))

@@ -8,6 +8,7 @@ import numpy as np
 
 from emocore.geometry import areas, intersections
 from emocore.results.record import Box
+from emocore.runtime.crops import LUMA
 
 Colour = tuple[int, int, int]
 
@@ -93,7 +94,7 @@ class Lettering:
     def _write(self, text: str, spot: list[int], colour: Colour) -> None:
         left, top, right, bottom = spot
         cv2.rectangle(self._canvas, (left, top), (right - 1, bottom - 1), colour, cv2.FILLED)
-        ink = _INK if np.dot(colour, (0.3, 0.59, 0.11)) > 110 else _PAPER
+        ink = _INK if np.dot(colour, LUMA) > 110 else _PAPER
         origin = (left + self._margin, top + round(1.05 * self._text_height))
         cv2.putText(self._canvas, text, origin, ink, self._font, self._text_height, _WEIGHT)
         self._taken = np.vstack([self._taken, spot])

@@ -65,8 +65,9 @@ def evaluate(
         of_groups = space.classes == GROUP_LABELS != pipeline.assembly.labels
         if not of_groups:  # explainers change no score
             pipeline.assembly = replace(pipeline.assembly, explainers={})
-        elif "group" not in pipeline.assembly.explainers:
-            raise UsageError("These are a group's labels. Add the explainer `group`, or name a model with --model.")
+        elif not any("group" in one.writes for one in pipeline.assembly.explainers.values()):
+            name = pipeline.catalog.writer_of("group")
+            raise UsageError(f"These are a group's labels. Add the explainer `{name}`, or name a model with --model.")
         model = Model.load(pipeline.settings.model.expanduser()) if pipeline.settings.model else None
         chosen = _Selection(dataset, space, _split(dataset, split), model, progress)
         examples, assembly = chosen.dataset.examples, pipeline.load().assembly

@@ -97,7 +97,8 @@ def tick(time_s: float, period_s: float) -> float:
     return math.floor(time_s / period_s + 1e-6) if period_s else time_s
 
 
-def check_boxes(frame: Frame) -> None:
+def checked_boxes(frame: Frame) -> Frame:
+    """For wherever a user's boxes first meet their picture."""
     boxes = [] if frame.boxes is None else frame.boxes.tolist()
     if len(boxes) > MOST_PEOPLE:
         raise InputError(frame.source, f"{len(boxes)} boxes are over the limit of {MOST_PEOPLE} people in a frame.")
@@ -107,6 +108,7 @@ def check_boxes(frame: Frame) -> None:
             raise InputError(frame.source, f"the box {box} lies outside the {frame.width}x{frame.height} picture.")
         if right <= 1 and bottom <= 1 < min(frame.width, frame.height):
             raise InputError(frame.source, "its boxes look like fractions of the picture. Give them in pixels.")
+    return frame
 
 
 def frame_of(
@@ -116,7 +118,7 @@ def frame_of(
     for name, values in (cues or {}).items():
         if corners is None or len(values) != len(corners):
             raise InputError(source, f"the cue '{name}' needs `boxes`, and one value for each of them.")
-    return Frame(as_rgb(image, source), source, boxes=corners, cues=cues or {})
+    return checked_boxes(Frame(as_rgb(image, source), source, boxes=corners, cues=cues or {}))
 
 
 def _corners(boxes: ArrayLike, source: str) -> np.ndarray:

@@ -16,7 +16,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from emocore.errors import ModelError
-from emocore.files import sha256
+from emocore.files import publish, sha256, staged
 from emocore.models.registry import Registry, Source, registry
 
 logger = logging.getLogger(__name__)
@@ -68,9 +68,8 @@ class ModelStore:
             with self._locked(name):
                 if not path.exists():
                     path.parent.mkdir(exist_ok=True)
-                    partial = path.with_name(f"partial-{name}")
-                    make(partial)
-                    _publish(partial, path)
+                    with staged(path) as partial:
+                        make(partial)
         return path
 
     def _paths(self, name: str) -> list[Path]:
@@ -129,14 +128,7 @@ class ModelStore:
                 raise ModelError(
                     f"{file} of model '{name}' arrived with the wrong checksum and was dropped. Try again."
                 )
-            path.parent.mkdir(exist_ok=True)
-            _publish(fetched, path)
-
-
-def _publish(partial: Path, path: Path) -> None:
-    with partial.open("rb+") as file:
-        os.fsync(file.fileno())
-    partial.replace(path)
+            publish(fetched, path)
 
 
 def download(source: Source, name: str, staging: Path, *, progress: bool) -> Path:

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from emocore.core.batch import Batch
 from emocore.errors import InputError
-from emocore.media.frames import Frame, check_boxes, read_frames
+from emocore.media.frames import Frame, checked_boxes, read_frames
 from emocore.media.inputs import Input
 from emocore.pipeline.session import Session
 
@@ -105,8 +105,7 @@ def _decoded(inputs: Iterable[Input], fps: float | None) -> Iterator[tuple[Strea
     for stream in map(Stream, inputs):
         try:
             for frame in read_frames(stream.entry, fps):
-                check_boxes(frame)  # here, the good frames of its batch are kept
-                yield (None if frame.time_s is None else stream), frame
+                yield (None if frame.time_s is None else stream), checked_boxes(frame)
                 if stream.abandoned:
                     break
         except InputError as error:

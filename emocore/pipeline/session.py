@@ -14,7 +14,7 @@ from emocore.core.evidence import Evidence
 from emocore.core.memory import TrackMemory
 from emocore.cues import Absent
 from emocore.errors import InputError
-from emocore.media.frames import Frame, check_boxes, frame_of
+from emocore.media.frames import Frame, frame_of
 from emocore.pipeline.assembly import PEOPLE, Assembly
 from emocore.pipeline.contracts import blamed_on, checked_cues, checked_evidence, checked_verdicts
 from emocore.pipeline.recording import results_of
@@ -79,7 +79,6 @@ class Session:
         return analysis
 
     def _prepared(self, frame: Frame) -> Frame:
-        check_boxes(frame)
         image = frame.image.view()
         image.flags.writeable = False
         return replace(frame, image=image, is_face_crop=frame.is_face_crop or self._settings.face_crops)

@@ -6,7 +6,6 @@ import logging
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -14,6 +13,7 @@ from markupsafe import Markup
 from tqdm import tqdm
 
 from emocore.errors import UsageError
+from emocore.files import replacing
 from emocore.media.inputs import Input
 from emocore.outputs.reading import read_records
 from emocore.report.timeline import json_text
@@ -91,9 +91,7 @@ def _check_target(results: Path, output: Path, overwrite: bool) -> None:
 def _save(page: str, output: Path) -> None:
     """Whole or not at all, so that a full disk cannot cost an earlier report."""
     try:
-        with TemporaryDirectory(dir=output.parent, prefix=".") as folder:
-            draft = Path(folder, output.name)
-            draft.write_text(page, "utf-8")
-            draft.replace(output)
+        with replacing(output) as file:
+            file.write(page.encode())
     except OSError as error:
         raise UsageError(f"Cannot write {output} ({error.strerror}).") from error

@@ -11,9 +11,13 @@ from PIL import Image
 
 from emocore.geometry import Region, halved
 
+LUMA = (0.299, 0.587, 0.114)  # the shares of red, green and blue in grey
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Cut(ABC):
+    """Two are equal if they take the same pixels from the very same array."""
+
     image: np.ndarray  # RGB
     _: KW_ONLY
     grey: bool = False  # leaves out the last axis
@@ -24,11 +28,21 @@ class Cut(ABC):
         pixels = cv2.cvtColor(self._sampled(), cv2.COLOR_RGB2GRAY) if self.grey else self._sampled()
         return pixels[:, ::-1] if self.mirrored else pixels
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Cut) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def _key(self) -> tuple[object, ...]:
+        fields = (repr(one) if name == "window" else one for name, one in vars(self).items() if name != "image")
+        return type(self), id(self.image), *fields
+
     @abstractmethod
     def _sampled(self) -> np.ndarray: ...
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Crop(Cut):
     """What `region.crop` gives."""
 
@@ -58,7 +72,7 @@ class Crop(Cut):
         return self.image[self.window], self.region.within(*self.extent())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Resized(Cut):
     """The whole picture at another size and shape. Devices differ on "area" if one side grows and the other shrinks."""
 
@@ -91,11 +105,13 @@ def array_of(rows: Rows) -> np.ndarray:
     if isinstance(rows, np.ndarray):
         return rows
     distinct, places = without_repeats(rows)
-    return np.stack([cut.pixels() for cut in distinct])[places]
+    pixels = [cut.pixels() for cut in distinct]
+    return np.stack([pixels[at][:, ::-1] if cut.mirrored else pixels[at] for at, cut in zip(places, rows, strict=True)])
 
 
 def without_repeats(cuts: Sequence[Cut]) -> tuple[list[Cut], list[int]]:
-    """Rows may share a cut. Each cut once, and each row's place among those."""
-    distinct = {id(cut): cut for cut in cuts}
-    places = {key: place for place, key in enumerate(distinct)}
-    return list(distinct.values()), [places[id(cut)] for cut in cuts]
+    """Rows may share a cut, or mirror one. Each cut once and unmirrored, and each row's place among those."""
+    distinct: dict[Cut, int] = {}
+    plain = (replace(cut, mirrored=False) if cut.mirrored else cut for cut in cuts)
+    places = [distinct.setdefault(cut, len(distinct)) for cut in plain]
+    return list(distinct), places

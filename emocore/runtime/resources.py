@@ -38,6 +38,7 @@ class Resources:
         self.threads = threads or min(usable_cores(), _MOST_DEFAULT_THREADS)
         self.digests: dict[str, str] = {}  # of the weights that components asked for
         self._networks: dict[object, Network] = {}
+        self._preloaded: set[Network] = set()
         self._own = threading.local()
         self._workers = ThreadPoolExecutor(self.threads, "emocore", setattr, (self._own, "is_worker", True))
         self._limits = ExitStack()
@@ -65,15 +66,21 @@ class Resources:
         return self._shared(identity, lambda: self._in_torch(spec), spec.rows_per_call * _GPU_ROWS_FACTOR)
 
     def tflite(
-        self, weights: str | Path, pixel_range: tuple[float, float] = (0, 1), outputs: tuple[int, ...] = ()
+        self,
+        weights: str | Path,
+        pixel_range: tuple[float, float] = (0, 1),
+        outputs: tuple[int, ...] = (),
+        *,
+        preload: bool = True,
     ) -> Network:
         """A `.tflite` graph. It takes uint8 images, which are scaled to `pixel_range`.
 
-        With `outputs`, it gives only those, and computes nothing for the others.
+        With `outputs`, it gives only those, and computes nothing for the others. Without `preload`, it is left out of
+        `Pipeline.load`, which suits a graph that few runs call.
         """
         identity = (self._digest(weights), pixel_range, outputs)
         rows = _TFLITE_ROWS * (1 if self.device == CPU else _GPU_ROWS_FACTOR)
-        return self._shared(identity, lambda: self._graph(self._pruned(weights, outputs), pixel_range), rows)
+        return self._shared(identity, lambda: self._graph(self._pruned(weights, outputs), pixel_range), rows, preload)
 
     @property
     def is_batched(self) -> bool:
@@ -87,7 +94,7 @@ class Resources:
         return list(self._workers.map(function, items))
 
     def load_networks(self) -> None:
-        for network in self._networks.values():
+        for network in filter(self._preloaded.__contains__, self._networks.values()):
             network.load()
 
     def close(self) -> None:
@@ -101,8 +108,13 @@ class Resources:
             self.digests[str(weights)] = sha256(weights) if isinstance(weights, Path) else self.store.digest(weights)
         return self.digests[str(weights)]
 
-    def _shared(self, identity: object, load: Callable[[], Runner], rows_per_call: int) -> Network:
-        return self._networks.setdefault(identity, Network(load, rows_per_call))
+    def _shared(
+        self, identity: object, load: Callable[[], Runner], rows_per_call: int, preload: bool = True
+    ) -> Network:
+        network = self._networks.setdefault(identity, Network(load, rows_per_call))
+        if preload:
+            self._preloaded.add(network)
+        return network
 
     def _exported(self, spec: NetworkSpec, identity: str) -> Runner:
         name = Path(spec.weights[0]).stem

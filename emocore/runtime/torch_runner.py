@@ -9,10 +9,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from emocore.runtime.crops import Crop, Cut, Resized, Rows, without_repeats
+from emocore.runtime.crops import LUMA, Crop, Cut, Resized, Rows, without_repeats
 from emocore.runtime.device import torch_name
 
-_LUMA = (0.299, 0.587, 0.114)
 _sent: dict[tuple[int, torch.device], Tensor] = {}  # by the id of a living, read-only array
 
 
@@ -68,7 +67,7 @@ def tensor_of(rows: Rows, device: torch.device) -> Tensor:
 def _finished(pictures: Tensor, cuts: Sequence[Cut]) -> Tensor:
     mirrored = torch.tensor([cut.mirrored for cut in cuts], device=pictures.device).view(-1, 1, 1, 1)
     pictures = torch.where(mirrored, pictures.flip(2), pictures).clamp(0, 255)
-    return (pictures @ pictures.new_tensor(_LUMA) if cuts[0].grey else pictures).round()
+    return (pictures @ pictures.new_tensor(LUMA) if cuts[0].grey else pictures).round()
 
 
 def _on_device(image: np.ndarray, device: torch.device) -> Tensor:

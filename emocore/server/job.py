@@ -20,7 +20,6 @@ from emocore.report.timeline import json_text
 from emocore.report.view import View, thumbnail
 from emocore.results.record import Record
 
-_PICTURES = "pictures"
 _MOST_KEPT = 32
 
 T = TypeVar("T")
@@ -41,7 +40,10 @@ class Variants:
             if name not in self.modalities:
                 raise unknown_name("served modality", name, self.modalities)
         if pictures:
-            explainers = [*self.get(modalities, fps, False).assembly.explainers, _PICTURES]
+            explainers = [
+                *self.get(modalities, fps, False).assembly.explainers,
+                self._served.catalog.writer_of("pictures"),
+            ]
             settings = validated(Settings, settings.model_dump() | {"explainers": explainers})
         variant = copy(self._served)
         variant.settings, variant.assembly = settings, assemble(settings, variant.catalog, variant.resources)

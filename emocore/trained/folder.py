@@ -6,6 +6,7 @@ import json
 import logging
 import os
 from collections.abc import Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,7 +18,7 @@ from safetensors.numpy import load_file, save
 
 from emocore.core.components import Component
 from emocore.errors import ModelError, UsageError
-from emocore.files import sha256
+from emocore.files import sha256, staged
 from emocore.trained.space import LabelSpace
 
 logger = logging.getLogger(__name__)
@@ -177,12 +178,9 @@ def write_model(
     try:
         folder.mkdir(parents=True, exist_ok=True)
         # Everything is on the disk before anything is replaced, so a full disk spares the earlier model.
-        with TemporaryDirectory(prefix=".partial-", dir=folder) as staging:
-            for number, data in enumerate(files.values()):
-                Path(staging, str(number)).write_bytes(data)
-            for number, name in enumerate(files):
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                Path(staging, str(number)).replace(folder / name)
+        with TemporaryDirectory(prefix=".partial-", dir=folder) as staging, ExitStack() as pending:
+            for number, name in enumerate(reversed(files)):  # the description is put in place last
+                pending.enter_context(staged(folder / name, Path(staging, str(number)))).write_bytes(files[name])
         for name in stale:
             (folder / name).unlink(missing_ok=True)
     except OSError as error:

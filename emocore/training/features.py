@@ -1,8 +1,9 @@
 """A dataset's frozen features or network inputs, through two caches: their own, and one of the cues behind them."""
 
+import functools
 import hashlib
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
@@ -14,7 +15,7 @@ from emocore.core.batch import Batch
 from emocore.core.catalog import DISTRIBUTION
 from emocore.core.components import Component, Modality, Provider, Readings
 from emocore.core.evidence import Evidence, Verdict
-from emocore.cues import Absent
+from emocore.cues import Absent, Pose
 from emocore.datasets.cache import Cache, fingerprint
 from emocore.datasets.examples import Example
 from emocore.datasets.observing import Moment, Observation, Observer, by_file
@@ -26,8 +27,6 @@ from emocore.runtime.crops import array_of, rows_of
 from emocore.trained.folder import Origin, code_digest
 from emocore.trained.network import NetworkModality
 
-# A photo's main person is seldom small, and the search for small faces takes most of the time on a large photo.
-_GLANCE = {"faces": {"most_zoom": 2}}
 _GLANCE_FROM_SIDE = 512
 
 
@@ -35,10 +34,12 @@ class Extractor:
     def __init__(self, pipeline: Pipeline, cache: Cache | None, *, inputs: bool = False) -> None:
         """With `inputs`, what goes into the modalities' networks stands in for their features."""
         self._cache, settings = cache, pipeline.settings
-        glance = settings.model_copy(update={"options": merged(_GLANCE, settings.options)})
+        quick = {name: one.quick for name, one in pipeline.assembly.providers.items() if one.quick}
+        glance = settings.model_copy(update={"options": merged(quick, settings.options)})
         assemblies = ((pipeline.assembly, settings), (assemble(glance, pipeline.catalog, pipeline.resources), glance))
         self._thorough, self._glance = (
-            Observer(_caching(sampling(assembly) if inputs else assembly, cache), own) for assembly, own in assemblies
+            Observer(with_cached_cues(sampling(assembly) if inputs else assembly, cache), own)
+            for assembly, own in assemblies
         )
         components = {**pipeline.assembly.providers, **pipeline.assembly.modalities}
         self._setup = fingerprint(_setup(components), settings.face_crops, settings.fps, inputs)
@@ -89,7 +90,7 @@ def _setup(components: Mapping[str, Component]) -> list[object]:
     return [version(DISTRIBUTION), *described]
 
 
-def _caching(assembly: Assembly, cache: Cache | None) -> Assembly:
+def with_cached_cues(assembly: Assembly, cache: Cache | None) -> Assembly:
     if cache is None:
         return assembly
     setup = fingerprint(_setup(assembly.providers))
@@ -98,7 +99,7 @@ def _caching(assembly: Assembly, cache: Cache | None) -> Assembly:
 
 
 class _CachedCues(Provider):
-    """Keeps a photo's cues, so that a change to a modality repeats no perception. It gets one frame at a time."""
+    """Keeps the cues of a photo that comes alone, so that a change to a modality repeats no perception."""
 
     def __init__(self, provider: Provider, cache: Cache, setup: str) -> None:
         super().__init__(provider.options, provider.resources)
@@ -109,16 +110,29 @@ class _CachedCues(Provider):
         return self._provider.new_memory()
 
     def provide(self, batch: Batch, memory: Any) -> Mapping[str, Sequence[Any]]:
-        (frame,) = batch.frames
-        if frame.time_s is not None:  # cues of video depend on the frames before
+        frame, *others = batch.frames
+        if others or frame.time_s is not None:  # cues of video depend on the frames before
             return self._provider.provide(batch, memory)
         step = max(1, max(frame.image.shape) // 512)  # hashing every pixel would cost more than most providers
         pixels = hashlib.sha256(frame.image[::step, ::step].tobytes()).hexdigest()
         boxes = None if frame.boxes is None else frame.boxes.tolist()
         key = fingerprint(self._setup, frame.source, pixels, frame.image.shape, boxes, frame.is_face_crop)
-        if (cues := self._cache.get(key)) is None:
-            self._cache.put(key, cues := self._provider.provide(batch, memory))
-        return cues
+        fresh = functools.cache(lambda: self._provider.provide(batch, memory))
+
+        def mask(cue: str, row: int) -> np.ndarray | None:
+            return self._cache.remembered(lambda: getattr(fresh()[cue][row], "silhouette", None), key, cue, row)
+
+        # Few modalities read a pose's mask, so that is computed and stored only when one does.
+        cues = self._cache.remembered(lambda: _with_masks(fresh(), lambda cue, row: None), key)
+        return _with_masks(cues, lambda cue, row: functools.partial(mask, cue, row))
+
+
+def _with_masks(cues: Mapping[str, Sequence[Any]], mask_of: Callable[[str, int], Any]) -> dict[str, Sequence[Any]]:
+    def changed(cue: str, row: int, value: Any) -> Any:
+        return replace(value, silhouette=mask_of(cue, row)) if isinstance(value, Pose) else value
+
+    posed = [cue for cue, values in cues.items() if any(isinstance(one, Pose) for one in values)]
+    return {**cues, **{cue: [changed(cue, *pair) for pair in enumerate(cues[cue])] for cue in posed}}
 
 
 class _Sampler(Modality):

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import logit
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, Ridge
 
@@ -24,7 +23,7 @@ from emocore.pipeline.pipeline import Pipeline
 from emocore.trained.folder import FUSION, code_digest
 from emocore.trained.heads import Learned, Retrained, TrainableFusion, WithValues, features_of, with_outputs
 from emocore.trained.space import LabelledRows
-from emocore.training.calibration import temperature
+from emocore.training.calibration import platt_scaling, temperature
 from emocore.training.card import Training
 from emocore.training.preparing import Part, Prepared
 
@@ -147,7 +146,8 @@ def fit_head(features: np.ndarray, labelled: LabelledRows) -> Fitted:
     space, parts = labelled.space, []
     classes = labelled.targets[:, space.class_columns]
     if space.multiple:
-        parts.append(_as_chances(_best(features, classes, labelled, _ridge, _squared_error), classes, labelled.weights))
+        fitted = _best(features, classes, labelled, _ridge, _squared_error)
+        parts.append(fitted.scaled(*platt_scaling(fitted.held_out, classes, labelled.weights)))
     elif space.classes:
         fitted = _best(features, classes, labelled, _logistic, lambda *seen: temperature(*seen)[1])
         parts.append(fitted.scaled(temperature(fitted.held_out, classes, labelled.weights)[0]))
@@ -209,16 +209,3 @@ def _ridge(inputs: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> Iter
 
 def _squared_error(outputs: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> float:
     return float(weights @ np.square(outputs - targets).sum(1))
-
-
-def _as_chances(fitted: Fitted, shown: np.ndarray, weights: np.ndarray) -> Fitted:
-    """Platt's scaling of each label. One that the folds cannot predict gets its frequency."""
-    known, lines = ~np.isnan(shown[:, 0]), []
-    for guesses, truth in zip(fitted.held_out[known].T, shown[known].T, strict=True):
-        slope, offset = 0.0, logit((weights[known] @ truth + 0.5) / (weights[known].sum() + 1))
-        if 0 < truth.sum() < len(truth) and (spread := guesses.std()) > 0:
-            model = LogisticRegression().fit(guesses[:, None] / spread, truth, weights[known])
-            if model.coef_.item() > 0:
-                slope, offset = model.coef_.item() / spread, model.intercept_.item()
-        lines.append((slope, offset))
-    return fitted.scaled(*np.transpose(lines))

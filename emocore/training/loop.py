@@ -8,6 +8,8 @@ from pathlib import Path
 import torch
 from tqdm import tqdm
 
+from emocore.files import staged
+
 logger = logging.getLogger(__name__)
 
 WARM_UP = 0.03
@@ -62,10 +64,9 @@ def fit(
 
 def _save(path: Path, step: int, network: torch.nn.Module, optimisers: Sequence[torch.optim.Optimizer]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(".partial")
     states = [optimiser.state_dict() for optimiser in optimisers]
-    torch.save({"step": step, "network": network.state_dict(), "optimisers": states}, partial)
-    partial.replace(path)
+    with staged(path) as partial:
+        torch.save({"step": step, "network": network.state_dict(), "optimisers": states}, partial)
 
 
 def _restore(path: Path, network: torch.nn.Module, optimisers: Sequence[torch.optim.Optimizer]) -> int:

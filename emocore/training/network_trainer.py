@@ -19,7 +19,7 @@ from emocore.trained.folder import code_digest
 from emocore.trained.network import NetworkFile, NetworkModality
 from emocore.trained.space import LabelledRows
 from emocore.training.architecture import Architecture
-from emocore.training.calibration import CALIBRATING, UNSEEN, calibration, carried_over
+from emocore.training.calibration import CALIBRATING, UNSEEN, carried_over, network_scaling
 from emocore.training.loop import fit
 
 _ROWS_PER_CALL = 16
@@ -59,7 +59,7 @@ class NetworkTrainer:
         outputs = np.full(labelled.targets.shape, np.nan)
         network, head = self.fitted(usable & ~held_back)
         outputs[held_back] = self.outputs(network, head, held_back)
-        slopes, offsets = calibration(outputs[held_back], labelled[held_back], shares)
+        slopes, offsets = network_scaling(outputs[held_back], labelled[held_back], shares)
         if usable.sum() < _FEW_ROWS:
             first = self.outputs(network, head, usable)
             network, head = self.fitted(usable)

@@ -19,7 +19,9 @@ from safetensors.numpy import save_file
 from emocore.core.catalog import DISTRIBUTION, Catalog
 from emocore.core.components import Provider
 from emocore.datasets.cache import Cache, fingerprint
+from emocore.datasets.examples import TEST, Example
 from emocore.datasets.layouts import read_dataset
+from emocore.datasets.splits import contents_of, groups_of
 from emocore.errors import UsageError, unknown_name
 from emocore.models.store import ModelStore
 from emocore.pipeline.pipeline import Pipeline
@@ -29,15 +31,19 @@ from emocore.runtime.resources import Resources
 from emocore.trained.folder import Description, Model, Weights, check_destination, code_digest, write_model
 from emocore.trained.network import NetworkModality
 from emocore.trained.space import LabelledRows, LabelSpace
-from emocore.training.calibration import CALIBRATING, temperature
+from emocore.training.calibration import CALIBRATING, matrix_scaling, temperature
 from emocore.training.card import recipe_card
+from emocore.training.features import with_cached_cues
 from emocore.training.network_fit import NetworkFit
 from emocore.training.preparing import Prepared, prepare
 
 if TYPE_CHECKING:
     from emocore.training.network_trainer import NetworkTrainer
 
-__all__ = ["CALIBRATING", "SEED", "Cache", "RecipeRun", "code_digest", "designed", "fingerprint", "temperature"]
+__all__ = [
+    "CALIBRATING", "SEED", "TEST", "Cache", "Example", "RecipeRun", "code_digest", "contents_of", "designed",
+    "fingerprint", "groups_of", "matrix_scaling", "temperature",
+]  # fmt: skip
 
 SEED = 0
 
@@ -71,6 +77,12 @@ class RecipeRun:
             "models_dir": self.bundled.store.root,
         }
         return Pipeline(modalities, explainers=[], **settings)
+
+    def caching_pipeline(self, modalities: Sequence[str] | str, **settings: Any) -> Pipeline:
+        """The same, with the cues of each photo that it inspects kept in the cache."""
+        pipeline = self.pipeline(modalities, **settings)
+        pipeline.assembly = with_cached_cues(pipeline.assembly, self.cache)
+        return pipeline
 
     def provider(self, name: str, resources: Resources) -> Provider:
         """An installed provider with its default options, outside any pipeline."""

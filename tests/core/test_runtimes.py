@@ -1,6 +1,7 @@
 """The GPU code path, run on torch's CPU device, against the default path."""
 
 import pickle
+from dataclasses import replace
 from itertools import chain
 
 import cv2
@@ -18,8 +19,9 @@ from emocore.runtime.crops import Crop, Resized, array_of
 from emocore.runtime.device import resolve_device, torch_name
 from emocore.runtime.resources import Resources
 from emocore.runtime.torch_runner import TorchRunner, tensor_of
-from emocore_plugins.perception.detr import BodyDetector
+from emocore_plugins.perception.bodies import BodyDetector
 from emocore_plugins.perception.pose import PoseFitter
+from emocore_plugins.shared import siglip
 from emocore_plugins.shared.facemesh import MeshFitter
 
 DEVICES = ["torch-cpu", *["cuda"] * torch.cuda.is_available(), *["mps"] * torch.backends.mps.is_available()]
@@ -140,3 +142,32 @@ def test_running_out_of_memory_shrinks_the_batch():
 def test_a_missing_device_is_refused():
     with pytest.raises(UsageError, match="not available"):
         resolve_device("cuda:99")
+
+
+def test_a_mirrored_cut_is_flipped_and_not_cut_again(astronaut, monkeypatch):
+    crop, twin = (Crop(astronaut, Region(200, 120, 100), 32, window=np.s_[:300, :300]) for _ in range(2))
+    other, sampled, real = Crop(astronaut.copy(), Region(200, 120, 100), 32), [], Crop._sampled
+    monkeypatch.setattr(Crop, "_sampled", lambda self: sampled.append(self) or real(self))
+    plain, mirrored, *_ = array_of([crop, replace(crop, mirrored=True), twin, other])
+    assert sampled == [crop, other] and crop != other
+    assert np.array_equal(mirrored, plain[:, ::-1])
+
+
+def test_the_graph_for_masks_is_loaded_only_when_one_is_read(astronaut):
+    with Pipeline("posture", device="cpu").load() as pipeline:
+        masking = pipeline.resources.tflite("blazepose", preload=False)
+        (pose,) = pipeline.inspect(astronaut, boxes=[[20, 15, 365, 512]]).batch.cues["pose"]
+        assert masking._runner is None
+        assert pose.silhouette.any() and masking._runner is not None
+
+
+def test_a_network_that_has_moved_keeps_its_exported_copy(monkeypatch):
+    """A read-only model folder that 0.2.0 filled has it only under this name."""
+
+    def missing(name, make):
+        raise FileNotFoundError(name)
+
+    resources = Resources()
+    monkeypatch.setattr(resources.store, "derived", missing)
+    with pytest.raises(FileNotFoundError, match=r"siglip-140e2d1e872c\.onnx"):
+        resources.network(siglip.SPEC).load()

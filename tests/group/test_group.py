@@ -162,12 +162,29 @@ def test_refitting_follows_the_folders(astronaut, tmp_path):
         assert pipeline(astronaut).group.label == "negative"
 
 
+def test_the_command_is_also_a_module(emocore):
+    as_module = subprocess.check_output([sys.executable, "-m", "emocore_plugins.group", "fit", "--help"], text=True)
+    assert "Usage: emocore group fit" in as_module
+    assert as_module == emocore("group", "fit", "--help").stdout
+
+
 def test_folders_that_cannot_be_fitted_are_refused(tmp_path):
-    (tmp_path / "positive").mkdir()
-    with pytest.raises(UsageError, match="It has: positive"):
+    def add_torn_photos(label, count):
+        (tmp_path / label).mkdir(exist_ok=True)
+        for number in range(count):
+            (tmp_path / label / f"torn{number}.jpg").write_text("no")
+
+    add_torn_photos("positive", 0)
+    with pytest.raises(UsageError, match="no folders with photos"):
         fit_folders(tmp_path)
-    (tmp_path / "neutral").mkdir()
-    (tmp_path / "negative").mkdir()
-    (tmp_path / "negative" / "torn.jpg").write_text("no")
-    with pytest.raises(InputError, match=r"(?s)holds no photo.*torn\.jpg"):
+    add_torn_photos("positive", 3)
+    add_torn_photos("neutral", 0)
+    with pytest.raises(UsageError, match=r"It has: positive\."):
+        fit_folders(tmp_path)
+    add_torn_photos("neutral", 3)
+    add_torn_photos("negative", 2)
+    with pytest.raises(UsageError, match="negative has 2"):
+        fit_folders(tmp_path)
+    add_torn_photos("negative", 3)
+    with pytest.raises(InputError, match=r"(?s)negative/torn0\.jpg.*positive/torn2\.jpg"):
         fit_folders(tmp_path)

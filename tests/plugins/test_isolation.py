@@ -15,6 +15,11 @@ INSTALLED = {
     "future": HOOK.format("'future', 'modality', 'future:X', 2"),
     "copycat": HOOK.format("'face', 'modality', 'copycat:X', 1"),
     "hollow": HOOK.format("'hollow', 'modality', 'no_such_module:X', 1"),
+    "greeter": HOOK.format("'face', 'command', 'greeter:hello', 1, 'Says hello'")
+    + "import click\nhello = click.command()(click.argument('name')(lambda name: print('hello', name)))",
+    "usurper": HOOK.format("'models', 'command', 'no_such_module:X', 1"),
+    "dud": HOOK.format("'dud', 'command', 'no_such_module:X', 1"),
+    "plain": HOOK.format("'plain', 'command', 'os:getcwd', 1"),
 }
 
 
@@ -46,6 +51,21 @@ def test_a_run_that_asks_for_one_is_told_why_not(emocore, broken, name, error):
     assert outcome.returncode == 2
     assert error in outcome.stderr
     assert "Traceback" not in outcome.stderr
+
+
+def test_a_plugin_adds_a_command_and_displaces_nothing(emocore, broken):
+    assert emocore("face", "Ann", env=broken).stdout == "hello Ann\n"
+    assert "Says hello" in emocore("--help", env=broken).stdout
+    assert "Model folder" in emocore("models", env=broken).stdout
+    assert "face.threshold" in emocore("plugins", "face", env=broken).stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "error"), [("dud", "no_such"), ("plain", "click command"), ("gait", "No such command")]
+)
+def test_a_command_that_cannot_run_says_why(emocore, broken, name, error):
+    outcome = emocore(name, env=broken)
+    assert (outcome.returncode, error in outcome.stderr, "Traceback" in outcome.stderr) == (2, True, False)
 
 
 class Careless(Modality):

@@ -74,6 +74,13 @@ def test_the_command_scores_the_bundled_face_on_other_spellings(tmp_path, save, 
     assert report["classes"]["happy"]["recall"] == 1
 
 
+def test_the_labels_of_groups_need_an_explainer_that_writes_them(tmp_path, save, astronaut):
+    save("photos/positive/1.png", astronaut)
+    with pytest.raises(UsageError, match="Add the explainer `group`"):
+        evaluate(tmp_path / "photos", modalities="face", explainers=["anomaly"], device="cpu")
+    assert evaluate(tmp_path / "photos", modalities="face", device="cpu").figures["accuracy"].value == 1
+
+
 def test_labels_that_the_pipeline_lacks_are_refused(folder):
     with pytest.raises(UsageError, match="--model"):
         evaluate(folder, modalities="face", device="cpu")

@@ -11,7 +11,7 @@ from emocore import Pipeline, read_dataset, train
 from emocore.errors import ModelError, UsageError
 from emocore.trained.network import NetworkFile
 from emocore.trained.space import LabelledRows, LabelSpace
-from emocore.training.calibration import calibration
+from emocore.training.calibration import network_scaling
 from emocore.training.network_trainer import NetworkTrainer
 from tests.training.toy_network import SwatchNet
 from tests.training.toys import GREEN, RED, TOY, picture
@@ -113,7 +113,7 @@ def test_calibration_recovers_chances_from_outputs_of_any_scale(seed, multiple, 
     chances = space.targets_of(logits)
     truth = rng.random(chances.shape) < chances if multiple else rng.multinomial(1, chances)
     outputs = scale * (logits + rng.normal(size=3))
-    slopes, offsets = calibration(
+    slopes, offsets = network_scaling(
         outputs, LabelledRows(space, truth * 1.0, np.ones(3000), np.zeros(3000)), truth.mean(0)
     )
     assert np.abs(space.targets_of(outputs * slopes + offsets) - chances).mean() < 0.025

@@ -29,6 +29,7 @@ class AnomalyOptions(Options):
 class Anomalies(Explainer):
     Options = AnomalyOptions
     options: AnomalyOptions
+    writes = ("anomaly",)
 
     def __init__(self, options: AnomalyOptions, resources: Resources) -> None:
         super().__init__(options, resources)

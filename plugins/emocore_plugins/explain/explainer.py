@@ -15,6 +15,8 @@ _CLOSE_MARGIN = 0.1  # between the two highest scores
 
 
 class Explanation(Explainer):
+    writes = ("explanation", "reasons")
+
     def explain(self, analysis: Analysis, memory: None) -> None:
         reasons = iter(reasons_of(analysis))
         for result in analysis.results:

@@ -47,6 +47,7 @@ class Pictures(Explainer):
 
     Options = PictureOptions
     options: PictureOptions
+    writes = ("pictures",)
 
     def new_memory(self) -> _Memory:
         return _Memory()

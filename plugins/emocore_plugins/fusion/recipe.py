@@ -1,20 +1,17 @@
 """The fusions' weights, from what each modality makes of EMOTIC's people without having been fitted on them."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-from joblib import Memory
 from scipy.optimize import minimize
 from scipy.special import expit, log_softmax, logit
 
-from emocore import Pipeline
 from emocore.labels import EMOTIONS
-from emocore.plugin import Absent, Batch, Evidence, Frame, Learned, Modality, Readings, Row
+from emocore.plugin import Evidence, Learned, Modality, Readings
 from emocore.training.recipes import RecipeRun
 from emocore_plugins.fusion.learned import Adaptive, Concat, LearnedOptions, packed
 from emocore_plugins.fusion.pool import (
@@ -47,21 +44,11 @@ def modalities(run: RecipeRun) -> Mapping[str, Modality]:
 
 
 def held_out_readings(run: RecipeRun, people: pd.DataFrame, heads: Mapping[str, Training]) -> list[Readings]:
-    """Faces and poses are kept in the cache's `perception`; delete that folder after a change to how they are found."""
-    perceived = Memory(run.cache.folder / "perception", verbose=0).cache(_perceived, ignore=["pipeline"])
-    columns: dict[str, list[Evidence | Absent]] = {name: [] for name in _NEVER_SAW_THEM}
-    with run.pipeline(_NEVER_SAW_THEM, options=_UNFITTED) as pipeline:
-        for frame in frames_of(run.data, people):
-            batch = perceived(pipeline, frame)
-            batch = replace(batch, frames=[frame], rows=[Row(frame, 0, figure) for figure in batch.cues["people"][0]])
-            for name, modality in pipeline.assembly.modalities.items():
-                columns[name] += modality.predict(batch)
-    columns |= {name: training.held_out() for name, training in heads.items()}
-    return [dict(zip(columns, answers, strict=True)) for answers in zip(*columns.values(), strict=True)]
-
-
-def _perceived(pipeline: Pipeline, frame: Frame) -> Batch:
-    return Batch([], cues=pipeline.inspect(frame.image, boxes=frame.boxes).batch.cues)
+    with run.caching_pipeline(_NEVER_SAW_THEM, options=_UNFITTED) as pipeline:
+        frames = frames_of(run.data, people)
+        direct = [one for frame in frames for one in pipeline.inspect(frame.image, boxes=frame.boxes).readings]
+    folded = {name: training.held_out() for name, training in heads.items()}
+    return [{**one, **{name: answers[row] for name, answers in folded.items()}} for row, one in enumerate(direct)]
 
 
 def fit_weights(
@@ -70,7 +57,7 @@ def fit_weights(
     """For each modality, `weights` (29 ratings, then the emotions) and `offsets` (29); for a leader also `nudge`."""
     own = np.array([modality.weight for modality in modalities.values()])
     values, reliabilities = tabulated(people, list(modalities))
-    truth = np.hstack([labels.categories, labels.dimensions]).astype(np.float64)
+    truth = labels.targets
     offsets = np.array([_offsets(values[:, at], truth) for at in range(len(own))])
     leaders = {name: modality for name, modality in modalities.items() if modality.weight >= 1}
     clear = clarities(people, leaders, list(modalities))

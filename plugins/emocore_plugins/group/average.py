@@ -64,6 +64,7 @@ class _Window:
 class Average(Explainer):
     Options = AverageOptions
     options: AverageOptions
+    writes = ("others",)
     needs = ("shot",)
 
     def new_memory(self) -> _Window:

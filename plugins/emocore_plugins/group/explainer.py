@@ -128,6 +128,7 @@ class GroupOptions(Options):
 class GroupExplainer(Explainer):
     Options = GroupOptions
     options: GroupOptions
+    writes = ("group",)
     uses = ("scene_embedding",)
 
     def __init__(self, options: GroupOptions, resources: Resources) -> None:

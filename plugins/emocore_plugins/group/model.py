@@ -2,7 +2,6 @@
 
 import json
 import os
-import tempfile
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ from safetensors.numpy import save
 
 from emocore.errors import ModelError
 from emocore.labels import GROUP_LABELS
-from emocore.plugin import Resources, Scores, named
+from emocore.plugin import Resources, Scores, named, replacing
 from emocore.scores import softmax
 
 NO_PARENT = NO_VOTE = -1
@@ -93,9 +92,8 @@ class GroupModel:
         arrays = asdict(self.tables) | {"vectors": tagger.vectors.astype(np.float16), "leanings": tagger.leanings}
         content = save({name: np.ascontiguousarray(one) for name, one in arrays.items()}, {_KEY: json.dumps(header)})
         try:
-            with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as folder:
-                (partial := Path(folder, "partial")).write_bytes(content)
-                partial.replace(path)
+            with replacing(path) as file:
+                file.write(content)
         except OSError as error:
             raise ModelError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
 

@@ -12,7 +12,6 @@ import pandas as pd
 import yaml
 
 from emocore.labels import GROUP_LABELS
-from emocore.plugin import Resources
 from emocore.training.recipes import RecipeRun
 from emocore_plugins.group.explainer import mean_of, vote_of
 from emocore_plugins.group.fitting import Photos, fit
@@ -33,24 +32,17 @@ def tag_name(words: str) -> str:
     return words.removeprefix("a ").removeprefix("an ")
 
 
-def make_tagger(resources: Resources, cache: Path) -> Tagger:
+def make_tagger(embedder: TextEmbedder) -> Tagger:
     written = written_tags()
-    vectors = TextEmbedder(resources, cache).embed([f"a photo of {words}" for words in written])
+    vectors = embedder.embed([f"a photo of {words}" for words in written])
     leanings = np.array([GROUP_LABELS.index(label) for label in written.values()])
     stored = vectors.astype(np.float16).astype(np.float32)
-    return Tagger(tuple(map(tag_name, written)), stored, leanings, TAGS_PER_PHOTO, resources.store.digest("siglip"))
+    return Tagger(tuple(map(tag_name, written)), stored, leanings, TAGS_PER_PHOTO, embedder.digest)
 
 
-def read_faces_of(data: Path, names: list[str], run: RecipeRun) -> list[np.ndarray]:
-    """The faces of each photo below `data`, kept on disk for as long as the face weights stay the same."""
-    with run.pipeline("face") as pipeline:
-        digests = pipeline.resources.digests
-        folder = run.cache.folder / f"faces-{digests['face'][:8]}-{digests['face-calibration'][:8]}"
-        for name in names:
-            if not (path := folder / f"{name}.npy").exists():
-                path.parent.mkdir(parents=True, exist_ok=True)
-                np.save(path, faces_by_frame(pipeline.inspect(data / name))[0])
-    return [np.load(folder / f"{name}.npy") for name in names]
+def read_faces_of(run: RecipeRun, files: list[Path]) -> list[np.ndarray]:
+    with run.caching_pipeline("face") as pipeline:
+        return [faces_by_frame(pipeline.inspect(file))[0] for file in files]
 
 
 @dataclass(frozen=True)
@@ -65,8 +57,8 @@ class Oasis:
         table = pd.read_csv(data / "oasis" / "ratings.csv")
         table["file"] = "oasis/" + table.file
         people = table.file[table.category == "Person"].tolist()
-        faces = dict(zip(people, read_faces_of(data, people, run), strict=True))
-        embeddings = embed_files(data, table.file, run.resources(), run.cache.folder)
+        faces = dict(zip(people, read_faces_of(run, [data / file for file in people]), strict=True))
+        embeddings = embed_files(run, [data / file for file in table.file])
         return cls(table, embeddings, [faces.get(file, np.zeros((0, 4))) for file in table.file])
 
     def photos(self, tagger: Tagger) -> Photos:
@@ -76,5 +68,5 @@ class Oasis:
 
 
 def make(run: RecipeRun) -> None:
-    tagger = make_tagger(run.resources(), run.cache.folder)
+    tagger = make_tagger(TextEmbedder(run))
     fit(tagger, Oasis.read(run).photos(tagger)).save(run.path("group-network"))

@@ -1,6 +1,7 @@
 """The `bodies` cue: detection on photos and key frames, and optical flow in between."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,9 +11,14 @@ import numpy as np
 from pydantic import Field
 
 from emocore.geometry import areas, clipped, grown, intersections, ious
-from emocore.plugin import Batch, Frame, Options, Provider, Resources
-from emocore_plugins.perception.detr import BodyDetector, View
+from emocore.plugin import Batch, Frame, NetworkInput, NetworkSpec, Options, Provider, Resized, Resources
 from emocore_plugins.perception.following import Lookahead
+
+_SPEC = NetworkSpec(
+    f"{__package__}.detr_network:PersonDetector", ("detr",), (NetworkInput((256, 384, 3), free_axes=(0, 1)),), 1
+)
+_STRIDE = 32
+_SURE = 0.95
 
 _LONG_SIDE = 480
 # Points on the head and trunk, as fractions of the box: limbs swing, and the corners are background.
@@ -31,6 +37,46 @@ _MOSTLY, _CERTAIN = 0.6, 0.97
 _ROUNDING_S = 1e-6
 
 _Detect = Callable[[float], np.ndarray]  # in one frame, at a size
+
+
+def resized_for_detector(image: np.ndarray, size: float) -> Resized:
+    """`size` is the long side at which a 4:3 picture would be seen."""
+    height, width = image.shape[:2]
+    # The same number of pixels for every shape, so that a panorama's people are not lost.
+    scale = size * (0.75 / (width * height)) ** 0.5
+    across, down = (int(np.clip(round(side * scale / _STRIDE), 2, 64)) * _STRIDE for side in (width, height))
+    return Resized(image, across, down, "area" if scale < 0.5 else "linear")
+
+
+class BodyDetector:
+    def __init__(self, resources: Resources) -> None:
+        self._network = resources.network(_SPEC)
+
+    def detect(self, pictures: Sequence[Resized]) -> list[np.ndarray]:
+        """For each picture, (N, 5) boxes and scores, best first, however unsure."""
+        alike: dict[tuple[int, int], dict[int, Resized]] = defaultdict(dict)  # padding would change the answers
+        for at, picture in enumerate(pictures):
+            alike[picture.width, picture.height][at] = picture
+        found = {
+            at: _in_picture(cut, scores.astype(np.float64), boxes.astype(np.float64))
+            for cuts in alike.values()
+            for (at, cut), scores, boxes in zip(cuts.items(), *self._network(list(cuts.values())), strict=True)
+        }
+        return [found[at] for at in range(len(pictures))]
+
+
+def _in_picture(cut: Resized, scores: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+    height, width = cut.image.shape[:2]
+    centres, halves = boxes[:, :2] * (width, height), boxes[:, 2:] * (width, height) / 2
+    corners = np.hstack([centres - halves, centres + halves])
+    # On small inputs DETR puts the top edge too low, by this much on EMOTIC's training photos.
+    corners[:, 1] -= height * max(0.84 * (_STRIDE / max(cut.height, 192) - 1 / 13), 0)
+    found = np.column_stack([clipped(corners, width, height), scores])
+    found = found[(found[:, 2:4] - found[:, :2] >= 4).all(1)]
+    found = found[np.argsort(-found[:, 4], kind="stable")]
+    # Two sure boxes may overlap a lot, as in an embrace; an unsure one over a better one is a repeat.
+    most_overlap = np.where(found[:, 4:] >= _SURE, 0.85, 0.6)
+    return found[~np.tril(ious(found, found) > most_overlap, -1).any(1)]
 
 
 class GreyFrame:
@@ -113,14 +159,11 @@ class Bodies(Provider):
 
     def provide(self, batch: Batch, memory: _Memory) -> dict[str, list[np.ndarray]]:
         frames = batch.frames
-        ahead: Lookahead[tuple[int, View], np.ndarray] = Lookahead(
-            lambda jobs: self._detector.detect([(frames[at].image, view) for at, view in jobs]),
-            self.resources.is_batched,
-        )
+        ahead: Lookahead[Resized, np.ndarray] = Lookahead(self._detector.detect, self.resources.is_batched)
 
         def detect(now: int, size: float) -> np.ndarray:
-            def job(at: int) -> tuple[int, View]:
-                return at, View.of(frames[at].image, size)
+            def job(at: int) -> Resized:
+                return resized_for_detector(frames[at].image, size)
 
             return ahead.answers([job(now)], lambda _: map(job, self._likely_key_frames(frames, now, memory)))[0]
 

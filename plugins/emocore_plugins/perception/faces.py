@@ -52,6 +52,7 @@ class Faces(Provider):
     needs = ("shot",)
     gives = ("faces",)
     per = "frame"
+    quick = {"most_zoom": 2}  # a main person is seldom small, and the search for small faces takes most of the time
 
     def __init__(self, options: FaceOptions, resources: Resources) -> None:
         super().__init__(options, resources)

@@ -90,6 +90,15 @@ class Identities:
         self._ids: TrackMemory[int] = TrackMemory(max(self._lost_s, self._seat_s))  # by track or face trail
         self._traces: dict[int, _Trace] = {}
 
+    def numbered(self, figures: Sequence[Figure], frame: Frame, shot: int) -> list[Figure]:
+        """With their ids, in any kind of frame. Only a video's whole frames are tracked."""
+        if frame.time_s is None or (frame.is_face_crop and len(figures) > 1):
+            return [replace(figure, id=number) for number, figure in enumerate(figures, 1)]
+        if frame.is_face_crop:  # one face to a shot, whatever the crop's size
+            return [replace(figure, id=shot + 1) for figure in figures]
+        tracked = self.assign(figures, frame, frame.time_s, shot)
+        return tracked if frame.boxes is not None else sorted(tracked, key=lambda figure: figure.id)
+
     def assign(self, figures: Sequence[Figure], frame: Frame, time_s: float, shot: int) -> list[Figure]:
         if shot != self._shot:
             self._begin_shot(shot, time_s)
@@ -193,14 +202,7 @@ class People(Provider):
             # In a photo without bodies, a doubtful face is more likely food or an animal.
             if frame.time_s is None and "bodies" in batch.cues and not len(bodies):
                 faces = [face for face in faces if face.score >= SURE]
-            figures = _figures(frame, faces, bodies)
-            if frame.time_s is None or (frame.is_face_crop and len(figures) > 1):
-                people.append([replace(figure, id=number) for number, figure in enumerate(figures, 1)])
-            elif frame.is_face_crop:  # one face to a shot, whatever the crop's size
-                people.append([replace(figure, id=batch.cues["shot"][position] + 1) for figure in figures])
-            else:
-                tracked = memory.assign(figures, frame, frame.time_s, batch.cues["shot"][position])
-                people.append(tracked if frame.boxes is not None else sorted(tracked, key=lambda figure: figure.id))
+            people.append(memory.numbered(_figures(frame, faces, bodies), frame, batch.cues["shot"][position]))
         return {"people": people}
 
 

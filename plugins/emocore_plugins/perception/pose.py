@@ -40,7 +40,7 @@ class PoseFitter:
     def __init__(self, resources: Resources) -> None:
         # The mask takes over a quarter of the network's time, and few read it.
         self._network = resources.tflite("blazepose", outputs=(_POINTS, _PRESENCE, _HEAT))
-        self._masking = resources.tflite("blazepose")
+        self._masking = resources.tflite("blazepose", preload=False)
 
     def fit(self, rows: Sequence[Row], regions: Sequence[Region]) -> list[Fit]:
         fits = []

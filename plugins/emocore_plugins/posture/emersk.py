@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from emocore.geometry import grown, pixel_slices
+from emocore.geometry import grown
 from emocore.plugin import Absent, Batch, NetworkInput, NetworkModality, Resources, Row, Sample
 from emocore_plugins.shared.measurements import MEASURED, inputs_of
-from emocore_plugins.shared.pas import SIDE, body_crop
+from emocore_plugins.shared.pas import SIDE, body_crop, in_body_crop
 from emocore_plugins.shared.skeleton import seen_keypoints, shortfall, skeletons_of
 from emocore_plugins.shared.views import without
 
@@ -37,9 +37,5 @@ def _faceless(row: Row) -> np.ndarray:
     crop = body_crop(row.frame.image, row.figure.box).pixels()
     if row.figure.face is None:
         return crop
-    rows, columns = pixel_slices(row.figure.box, row.frame.width, row.frame.height)
-    corner, size = (
-        np.tile([columns.start, rows.start], 2),
-        np.tile([columns.stop - columns.start, rows.stop - rows.start], 2),
-    )
-    return without(crop, (grown(row.figure.face.box, 0.1)[None] - corner) * SIDE / size)
+    corners = grown(row.figure.face.box, 0.1).reshape(2, 2)
+    return without(crop, in_body_crop(row.frame.image, row.figure.box, corners).reshape(1, 4))

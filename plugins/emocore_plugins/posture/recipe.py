@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 import torch
 from scipy.stats import mannwhitneyu
-from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
 from torch import nn
 from torch.nn import functional
@@ -17,7 +16,7 @@ from torch.nn import functional
 from emocore.labels import EMOTIONS
 from emocore.scores import softmax
 from emocore.training.architecture import fit
-from emocore.training.recipes import RecipeRun, designed
+from emocore.training.recipes import RecipeRun, designed, matrix_scaling
 from emocore_plugins.posture.modality import (
     CATEGORY_OUTPUTS,
     DIMENSION_OUTPUTS,
@@ -27,7 +26,7 @@ from emocore_plugins.posture.modality import (
     member_outputs,
 )
 from emocore_plugins.shared import skeleton as at
-from emocore_plugins.shared.emotic import EmoticLabels
+from emocore_plugins.shared.emotic import EmoticLabels, people_file, read_people, read_skeletons
 from emocore_plugins.shared.measurements import equivalents, inputs_of, measure
 from emocore_plugins.shared.skeleton import UNSEEN, shortfall, skeletons_of
 
@@ -150,11 +149,10 @@ def validated(logits: np.ndarray, shares: np.ndarray) -> np.ndarray:
 
 
 def scaling(logits: np.ndarray, shares: np.ndarray) -> dict[str, np.ndarray]:
-    """A softmax regression from held-out logits to the shares of the same emotions."""
-    people, emotions = np.nonzero(shares)
+    """From held-out logits to the shares of the same emotions."""
     centring = np.eye(logits.shape[1]) - 1 / logits.shape[1]  # only the differences between logits were trained
-    fitted = LogisticRegression(C=0.1, max_iter=1000).fit(logits[people] @ centring, emotions, shares[people, emotions])
-    return {"scaling": centring @ fitted.coef_.T, "offsets": fitted.intercept_}
+    weights, offsets = matrix_scaling(logits @ centring, shares)
+    return {"scaling": centring @ weights, "offsets": offsets}
 
 
 def fitted(training: pd.DataFrame, validation: pd.DataFrame) -> dict[str, np.ndarray]:
@@ -177,15 +175,14 @@ def fitted(training: pd.DataFrame, validation: pd.DataFrame) -> dict[str, np.nda
 
 
 def make(run: RecipeRun) -> None:
-    emotic = run.data / "emotic"
-    table = pd.read_csv(emotic / "skeletons.csv.gz")
+    table = read_skeletons(run.data)
     table = table[[shortfall(skeleton) is None for skeleton in skeletons_of(People.of(table).visible)]]
     # The people whose photos we have stay unseen: they test the real pose estimator, and fusions are fitted on them.
-    has_photo = table.coco_id.isin(pd.read_csv(emotic / "people.csv").coco_id)
+    has_photo = table.coco_id.isin(read_people(run.data).coco_id)
     run.save("posture", fitted(table[(table.split == "train") & ~has_photo], table[table.split == "val"]))
 
 
 @designed
 def make_emersk(run: RecipeRun) -> None:
-    trainer, _ = run.trainer_on(run.data / "emotic" / "people.csv", "posture", architecture="emersk")
+    trainer, _ = run.trainer_on(people_file(run.data), "posture", architecture="emersk")
     run.finish("posture-emersk", trainer)

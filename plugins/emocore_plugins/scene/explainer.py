@@ -142,6 +142,7 @@ class Describer:
 class SceneExplainer(Explainer):
     Options = SceneOptions
     options: SceneOptions
+    writes = ("scene",)
     needs = ("scene_embedding",)
 
     def __init__(self, options: SceneOptions, resources: Resources) -> None:

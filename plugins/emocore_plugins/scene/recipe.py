@@ -50,9 +50,5 @@ def make_vocabulary(embedder: TextEmbedder, pictures: np.ndarray) -> Vocabulary:
 
 
 def make(run: RecipeRun) -> None:
-    data, resources, cache = run.data, run.resources(), run.cache.folder
-    files = sorted(
-        f"oasis/images/{path.name}" for path in (data / "oasis" / "images").iterdir() if path.suffix == ".webp"
-    )
-    vocabulary = make_vocabulary(TextEmbedder(resources, cache), embed_files(data, files, resources, cache))
-    vocabulary.save(run.path("scene-vocabulary"))
+    files = sorted(path for path in (run.data / "oasis" / "images").iterdir() if path.suffix == ".webp")
+    make_vocabulary(TextEmbedder(run), embed_files(run, files)).save(run.path("scene-vocabulary"))

@@ -18,7 +18,14 @@ from emocore.labels import CATEGORIES, DIMENSIONS, EMOTIONS
 from emocore.plugin import Absent, Evidence
 from emocore.training.recipes import RecipeRun
 from emocore_plugins.shared.embedding_head import CATEGORY_OUTPUTS, DIMENSION_OUTPUTS, HAPPY_OUTPUT, Head
-from emocore_plugins.shared.emotic import EMBEDDING_CUES, CachedEmbeddings, EmoticLabels, folds, frames_of
+from emocore_plugins.shared.emotic import (
+    EMBEDDING_CUES,
+    CachedEmbeddings,
+    EmoticLabels,
+    folds,
+    frames_of,
+    read_skeletons,
+)
 from emocore_plugins.shared.siglip_cache import TextEmbedder
 
 GUESSES = ("prompts", "probe", "kin")
@@ -42,7 +49,7 @@ class Examples:
     def targets(self) -> np.ndarray:
         """(N, 30), in the order of a head's outputs."""
         happy = self.labels.emotions[:, EMOTIONS.index("happy")]
-        return np.column_stack([self.labels.categories, self.labels.dimensions, happy]).astype(np.float64)
+        return np.column_stack([self.labels.targets, happy])
 
 
 @dataclass(frozen=True)
@@ -55,7 +62,7 @@ class Knowledge:
 
 def kinship_of(labels: EmoticLabels) -> np.ndarray:
     """How far a standard deviation of one label (row) moves another (column), in log-odds for a category."""
-    table = np.hstack([labels.categories, labels.dimensions]).astype(np.float64)
+    table = labels.targets
     return (np.corrcoef(table.T) - np.eye(table.shape[1])) / table.std(0)
 
 
@@ -183,10 +190,10 @@ class Training:
 def trainings(run: RecipeRun, people: pd.DataFrame) -> dict[str, Training]:
     """For `context` and for `body`."""
     data, embeddings = run.data, CachedEmbeddings(run)
-    text = TextEmbedder(run.resources(), run.cache.folder)
+    text = TextEmbedder(run)
     by_photo = [embeddings.cues(frame) for frame in frames_of(data, people)]
     labels, photos = EmoticLabels.of(people), people.file.to_numpy()
-    others = pd.read_csv(data / "emotic" / "skeletons.csv.gz").dropna(subset=list(DIMENSIONS))
+    others = read_skeletons(data).dropna(subset=list(DIMENSIONS))
     kinship = kinship_of(EmoticLabels.of(others[(others.split == "train") & ~others.coco_id.isin(people.coco_id)]))
 
     def training(name: str, cue: str) -> Training:

@@ -47,14 +47,29 @@ class EmoticLabels:
             table[list(DIMENSIONS)].to_numpy(np.float32),
         )
 
+    @property
+    def targets(self) -> np.ndarray:
+        """(N, 29): the categories, then the dimensions."""
+        return np.hstack([self.categories, self.dimensions]).astype(np.float64)
+
     def __getitem__(self, rows: np.ndarray) -> "EmoticLabels":
         return EmoticLabels(self.categories[rows], self.emotions[rows], self.dimensions[rows])
 
 
-def read_people(data: Path, split: str) -> pd.DataFrame:
-    """One split of `emotic/people.csv`, with the people of a photo next to each other."""
-    people = pd.read_csv(data / "emotic" / "people.csv")
-    return people[people.split == split].sort_values("file", kind="stable", ignore_index=True)
+def people_file(data: Path) -> Path:
+    """The table of the people whose photos are at hand. It is also a manifest."""
+    return data / "emotic" / "people.csv"
+
+
+def read_people(data: Path, split: str | None = None) -> pd.DataFrame:
+    """Those people, or one split of them, with the people of a photo next to each other."""
+    people = pd.read_csv(people_file(data))
+    return (people[people.split == split] if split else people).sort_values("file", kind="stable", ignore_index=True)
+
+
+def read_skeletons(data: Path) -> pd.DataFrame:
+    """All the people for whom COCO gives keypoints."""
+    return pd.read_csv(data / "emotic" / "skeletons.csv.gz")
 
 
 def frames_of(data: Path, people: pd.DataFrame) -> Iterator[Frame]:
@@ -76,11 +91,6 @@ class CachedEmbeddings:
         return {cue: values for one in self._providers for cue, values in one.provide(batch, one.new_memory()).items()}
 
 
-def targets_of(people: pd.DataFrame) -> np.ndarray:
-    labels = EmoticLabels.of(people)
-    return np.hstack([labels.categories, labels.dimensions]).astype(np.float64)
-
-
 def labelled_rows(people: pd.DataFrame) -> LabelledRows:
     """The seven emotions are left out: EMOTIC's photos have too few examples of most to learn them from."""
     scales = {name: Scale.of(people[name].dropna().to_numpy(np.float64)) for name in DIMENSIONS}
@@ -88,7 +98,7 @@ def labelled_rows(people: pd.DataFrame) -> LabelledRows:
     for fold, (_, rows) in enumerate(folds(people.file.to_numpy())):
         numbers[rows] = fold
     space = LabelSpace(classes=CATEGORIES, multiple=True, ratings=scales)
-    return LabelledRows(space, targets_of(people), np.ones(len(people)), numbers)
+    return LabelledRows(space, EmoticLabels.of(people).targets, np.ones(len(people)), numbers)
 
 
 def folds(photos: np.ndarray, salt: str = "") -> Iterator[tuple[np.ndarray, np.ndarray]]:

@@ -3,6 +3,8 @@
 import torch
 from torch import nn
 
+from emocore.plugin import LUMA
+
 
 def convolution(inputs: int, outputs: int, *, pool: bool = False) -> nn.Sequential:
     # Pooling before the norm and activation quarters their cost.
@@ -16,7 +18,7 @@ def convolution(inputs: int, outputs: int, *, pool: bool = False) -> nn.Sequenti
 
 def greyed(pictures: torch.Tensor) -> torch.Tensor:
     """(N, H, W) from RGB (N, H, W, 3)."""
-    return pictures @ pictures.new_tensor((0.299, 0.587, 0.114))
+    return pictures @ pictures.new_tensor(LUMA)
 
 
 def standardised(faces: torch.Tensor) -> torch.Tensor:

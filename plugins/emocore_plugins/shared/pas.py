@@ -35,14 +35,19 @@ def body_crop(image: np.ndarray, box: np.ndarray) -> Resized:
     return square(image[pixel_slices(box, image.shape[1], image.shape[0])], SIDE)
 
 
+def in_body_crop(image: np.ndarray, box: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """(N, 2): points of the picture, in the pixels of `body_crop`."""
+    rows, columns = pixel_slices(box, image.shape[1], image.shape[0])
+    scale = SIDE / np.array([columns.stop - columns.start, rows.stop - rows.start])
+    return (points[:, :2] - (columns.start, rows.start)) * scale
+
+
 def nearness(image: np.ndarray, box: np.ndarray, points: np.ndarray) -> np.ndarray:
     """(SIDE, SIDE) uint8, aligned with `body_crop`: each pixel's distance from the nearest point, in `STEPS` a pixel.
 
     One such map serves every σ. `points` are in the picture's pixels.
     """
-    rows, columns = pixel_slices(box, image.shape[1], image.shape[0])
-    scale = SIDE / np.array([columns.stop - columns.start, rows.stop - rows.start])
-    places = np.floor((points[:, :2] - (columns.start, rows.start)) * scale).astype(int) + _BORDER
+    places = np.floor(in_body_crop(image, box, points)).astype(int) + _BORDER
     unmarked = np.ones((SIDE + 2 * _BORDER,) * 2, np.uint8)
     x, y = places[((places >= 0) & (places < len(unmarked))).all(1)].T
     unmarked[y, x] = 0

@@ -8,7 +8,7 @@ from pathlib import Path
 import torch
 from tqdm import tqdm
 
-from emocore.files import staged
+from emocore.files import replacing
 
 logger = logging.getLogger(__name__)
 
@@ -65,8 +65,8 @@ def fit(
 def _save(path: Path, step: int, network: torch.nn.Module, optimisers: Sequence[torch.optim.Optimizer]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     states = [optimiser.state_dict() for optimiser in optimisers]
-    with staged(path) as partial:
-        torch.save({"step": step, "network": network.state_dict(), "optimisers": states}, partial)
+    with replacing(path) as file:
+        torch.save({"step": step, "network": network.state_dict(), "optimisers": states}, file)
 
 
 def _restore(path: Path, network: torch.nn.Module, optimisers: Sequence[torch.optim.Optimizer]) -> int:

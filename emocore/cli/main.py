@@ -28,18 +28,13 @@ class _WithPlugins(click.Group):
             raise PluginError(f"Plugin '{cmd_name}' must be a click command.")
         return command
 
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        from emocore.core.catalog import Catalog
 
-        super().format_commands(ctx, formatter)
-        catalog = Catalog()
-        entries = [catalog.entry(name, "command") for name in catalog.names("command") if name not in self.commands]
-        if rows := [(one.name, one.announcement.summary) for one in entries if one.announcement]:
-            with formatter.section("Commands of plugins"):
-                formatter.write_dl(rows)
-
-
-@click.group(cls=_WithPlugins, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
+# Finding the plugins would make the help half as slow again, so it only says where their commands are listed.
+@click.group(
+    cls=_WithPlugins,
+    epilog="`emocore plugins` lists the commands that plugins add.",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+)
 @click.version_option(package_name="emocore-framework")
 def cli() -> None:
     """Read the emotion people appear to show in photos and video."""

@@ -10,6 +10,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -53,11 +54,13 @@ def mismatch(recorded: Mapping[str, Origin], components: Mapping[str, Component]
 
 
 def code_digest(component: object) -> str:
-    """Of the Python files in the component's package, or else of its one file or, in a notebook, its methods."""
+    """Of the component's package and what it uses of that package's kin; or of its one file; or of its methods."""
     module = inspect.getmodule(type(component))
     path = Path(getattr(module, "__file__", None) or "")
     if path.is_file():
-        files = sorted(path.parent.glob("*.py")) if module and module.__package__ else [path]
+        files = (
+            sorted({*path.parent.glob("*.py"), *_files_used_by(module)}) if module and module.__package__ else [path]
+        )
         texts = [file.read_bytes() for file in files]
     else:
         methods = [one.__code__ for one in vars(type(component)).values() if inspect.isfunction(one)]
@@ -142,6 +145,17 @@ class Model:
                     name,
                     self.folder,
                 )
+
+
+def _files_used_by(module: ModuleType) -> list[Path]:
+    """Of the modules under the same top-level package that it imports from, directly or through each other."""
+    prefix, used = f"{module.__name__.partition('.')[0]}.", [module]
+    for user in used:
+        for home in map(inspect.getmodule, list(vars(user).values())):
+            # A package's names depend on which of its modules happen to be loaded, so those are not followed.
+            if home and home.__name__.startswith(prefix) and not hasattr(home, "__path__") and home not in used:
+                used.append(home)
+    return [Path(one.__file__) for one in used if one.__file__]
 
 
 def check_destination(folder: Path, overwrite: bool) -> None:

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from emocore import Pipeline
 from emocore.labels import CATEGORIES, DIMENSIONS, EMOTIONS
 from emocore.plugin import Batch, Resources
+from emocore.training.recipes import Cache, RecipeRun
 from emocore_plugins.shared.siglip import WIDTH, PictureEmbedder
 from emocore_plugins.shared.siglip_cache import TextEmbedder
 
@@ -36,11 +37,11 @@ def test_the_int8_copy_agrees_with_torch(embedded, astronaut, no_people):
 
 
 def test_pictures_match_their_captions_and_prompts_are_cached(pipeline, embedded, tmp_path):
-    text = TextEmbedder(pipeline.resources, tmp_path)
+    text = TextEmbedder(RecipeRun(tmp_path, Cache(tmp_path), pipeline.resources))
     prompts = text.embed(["an astronaut", "a cup of coffee"])
     logits = text.scale * embedded @ prompts.T + text.bias
     assert (np.diag(logits) > -4).all() and (np.diag(logits[::-1]) < -10).all()
-    written = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.npy")}
+    written = {path: path.stat().st_mtime_ns for path in tmp_path.glob("*/*")}
     assert np.array_equal(text.embed(["a cup of coffee"])[0], prompts[1])
     assert len(written) == 2 and all(path.stat().st_mtime_ns == time for path, time in written.items())
 

@@ -55,7 +55,7 @@ def test_a_run_that_asks_for_one_is_told_why_not(emocore, broken, name, error):
 
 def test_a_plugin_adds_a_command_and_displaces_nothing(emocore, broken):
     assert emocore("face", "Ann", env=broken).stdout == "hello Ann\n"
-    assert "Says hello" in emocore("--help", env=broken).stdout
+    assert "Says hello" in emocore("plugins", env=broken).stdout
     assert "Model folder" in emocore("models", env=broken).stdout
     assert "face.threshold" in emocore("plugins", "face", env=broken).stdout
 

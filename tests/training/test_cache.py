@@ -1,4 +1,5 @@
 import pickle
+import pkgutil
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 from emocore.datasets.cache import Cache, fingerprint
 from emocore.plugin import Evidence, Resources
 from emocore.training.features import Extractor
-from emocore.training.recipes import RecipeRun
+from emocore.training.recipes import RecipeRun, code_digest
 from emocore_plugins.perception.pose import PoseFitter
 
 
@@ -48,3 +49,19 @@ def test_features_are_first_sought_with_the_quick_options_of_the_providers(run):
         extractor = Extractor(pipeline, None)
         zooms = [one._assembly.providers["faces"].options.most_zoom for one in (extractor._glance, extractor._thorough)]
     assert zooms[0] < zooms[1]
+
+
+def test_a_change_to_code_that_plugins_share_makes_new_keys(tmp_path, monkeypatch):
+    for name, code in {
+        "own/reader": "from kit.shared.used import f\nclass Reader: ...",
+        "shared/used": "def f(): ...",
+    }.items():
+        (path := tmp_path / "kit" / f"{name}.py").parent.mkdir(parents=True)
+        path.write_text(code)
+    monkeypatch.syspath_prepend(tmp_path)
+    reader = pkgutil.resolve_name("kit.own.reader:Reader")()
+    before = code_digest(reader)
+    path.with_name("unused.py").write_text("def g(): ...")
+    assert code_digest(reader) == before
+    path.write_text("def f(): return 1")
+    assert code_digest(reader) != before

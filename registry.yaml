@@ -327,7 +327,7 @@ presets:
     modalities: [face, posture, gait, context, body]
     explainers: [scene, group, average, anomaly, explanation]
     options:
-      faces: {tile: 192, hint: 0, most_zoom: 24, detect_every_s: 0.2}
+      faces: {tile: 192, hint: 0, most_zoom: 24, detect_every_s: 0.2, every_way: true}
       bodies: {size: 768, soonest_s: 0.1, latest_s: 0.5}
       body_embedding: {most_people: 32}
 

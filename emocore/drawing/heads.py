@@ -27,7 +27,10 @@ _NAME = "head-search"
 _SETTINGS = Settings(
     modalities=[_NAME],
     explainers=[],
-    options={"bodies": {"threshold": 0.5, "latest_s": 1.0}, "faces": {"detect_every_s": 0.0, "hint": 0.0}},
+    options={
+        "bodies": {"threshold": 0.5, "latest_s": 1.0},
+        "faces": {"detect_every_s": 0.0, "hint": 0.0, "every_way": True},
+    },
 )
 _LINGER_S = 0.5  # a head stays covered this long after the detectors lose it
 _CELLS = 4  # colours kept across a blurred face

@@ -80,7 +80,7 @@ def rows_per_call(monkeypatch, kind, method):
 def test_faces_are_followed_in_batches_with_the_same_answers(astronaut, write_video, tmp_path, device, monkeypatch):
     clip = write_video(tmp_path / "clip.mp4", [np.roll(astronaut, 5 * max(at - 12, 0), 1) for at in range(24)])
     theirs = [result.people[0] for result in Pipeline("face", device="cpu").stream(clip)]
-    sizes = rows_per_call(monkeypatch, MeshFitter, "fit_each")
+    sizes = rows_per_call(monkeypatch, MeshFitter, "fit")
     ours = [result.people[0] for result in Pipeline("face", device=device, batch_size=24).stream(clip)]
     assert max(sizes) > 8
     assert np.allclose([one.face_box for one in ours], [one.face_box for one in theirs], atol=3)

@@ -59,3 +59,40 @@ def test_joints_out_of_the_picture_are_not_trusted(pipeline, astronaut):
     mask = pose.mask(512, 330)
     assert mask[280, 150]
     assert not mask[40, 450]
+
+
+def turned(image, box, turns):
+    for _ in range(turns):  # anticlockwise
+        width = image.shape[1]
+        image, box = np.rot90(image), np.array([box[1], width - box[2], box[3], width - box[0]])
+    return np.ascontiguousarray(image), box
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_a_face_is_read_any_way_up(face_pipeline, astronaut, turns):
+    photo, box = turned(astronaut[:, :400], FACE, turns)
+    (upright,), (person,) = (face_pipeline(one).people for one in (astronaut[:, :400], photo))
+    assert ious(box[None], np.array([person.face_box])).item() > 0.8
+    assert person.scores == pytest.approx(upright.scores, abs=0.05)
+
+
+def test_a_video_that_is_turned_midway_is_followed(face_pipeline, astronaut, write_video, tmp_path):
+    small = cv2.resize(astronaut, (256, 256), interpolation=cv2.INTER_AREA)
+    clip = write_video(tmp_path / "clip.mp4", [small] * 3 + [np.rot90(small, 2)] * 9, rate=10)
+    results = list(face_pipeline.stream(clip))
+    assert {person.emotion for result in results for person in result.people} <= {"happy", None}
+    assert [person.emotion for person in results[-1].people] == ["happy"]
+
+
+def test_every_way_finds_a_turned_face_beside_an_upright_one(astronaut):
+    photo = np.hstack([astronaut[:300, 80:380], np.rot90(astronaut[:300, 80:380])])
+    with Pipeline(["face"], device="cpu", options={"faces": {"every_way": True}}) as pipeline:
+        assert [person.emotion for person in pipeline(photo).people] == ["happy", "happy"]
+
+
+@pytest.mark.parametrize(("side", "turns"), [(128, 0), (300, 0), (900, 0), (300, 2)])
+def test_a_tightly_cut_face_is_found_at_any_size(face_pipeline, astronaut, side, turns):
+    grey = cv2.cvtColor(cv2.cvtColor(astronaut[82:172, 180:270], cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+    (person,) = face_pipeline(np.rot90(cv2.resize(grey, (side, side)), turns)).people
+    assert person.emotion == "happy"
+    assert person.face_box[2] - person.face_box[0] > 0.8 * side

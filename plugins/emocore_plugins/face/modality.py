@@ -7,7 +7,8 @@ from pydantic import Field
 
 from emocore.plugin import Absent, Batch, Cut, Evidence, Face, Frame, Modality, Resources
 from emocore.scores import sigmoid, softmax
-from emocore_plugins.face.readability import BLANK, LEAST_CONTRAST, ReadabilityOptions, readable_head
+from emocore_plugins.face.ratings import ratings_of
+from emocore_plugins.face.readability import BLANK, LEAST_CONTRAST, ReadabilityOptions, head_pose, readable_head
 from emocore_plugins.face.reader import FaceReader
 from emocore_plugins.shared.framing import views_of
 from emocore_plugins.shared.head import Head
@@ -36,38 +37,45 @@ class FaceModality(Modality):
         super().__init__(options, resources)
         self._reader = FaceReader(resources)
         self._fitted = resources.arrays("face-calibration")
+        # A model folder brings its own calibration, and those of 0.2.0 have neither of these.
+        self._yaw_curve = self._fitted.get("yaw_curve")
+        self._photo_views = self._fitted.get("photo_views", np.arange(4)).tolist()
         self.prior = self._fitted["prior"]
 
     def predict(self, batch: Batch) -> list[Evidence | Absent]:
-        views = [self._view(row.frame, face) for row, face in zip(batch.rows, batch.cues["face_mesh"], strict=True)]
+        faces = batch.cues["face_mesh"]
+        views = [self._view(row.frame, face) for row, face in zip(batch.rows, faces, strict=True)]
         seen = {index: view for index, view in enumerate(views) if not isinstance(view, Absent)}
         answers: dict[int, Evidence | Absent] = {at: view for at, view in enumerate(views) if isinstance(view, Absent)}
         if seen:
             outputs = self._reader.read([crops for crops, _ in seen.values()])
             for (index, (_, head)), logits, features, contrast in zip(seen.items(), *outputs, strict=True):
                 blank = contrast.item() < LEAST_CONTRAST
-                answers[index] = BLANK if blank else self._evidence(logits, features.astype(np.float32), head)
+                answers[index] = BLANK if blank else self._evidence(logits, features, faces[index].mesh, head)
         return [answers[index] for index in range(len(views))]
 
     def _view(self, frame: Frame, face: Face | Absent) -> tuple[list[Cut], Head | None] | Absent:
         """The crops to read, or why there are none."""
         if isinstance(face, Absent):
             return face
-        head = readable_head(frame, face, self.options)
+        head = readable_head(frame, face, self.options, self._yaw_curve)
         if isinstance(head, Absent):
             return head
         # More views multiply the cost; in video, neighbouring frames do their job.
-        crops = views_of(
-            frame.image, head, self._fitted["framing"], is_cut=frame.is_face_crop, thorough=frame.time_s is None
-        )
-        return crops, head
+        views = self._photo_views if frame.time_s is None else [0]
+        return views_of(frame.image, head, self._fitted["framing"], views, is_cut=frame.is_face_crop), head
 
-    def _evidence(self, logits: np.ndarray, features: np.ndarray, head: Head | None) -> Evidence | Absent:
+    def _evidence(
+        self, logits: np.ndarray, features: np.ndarray, mesh: np.ndarray | None, head: Head | None
+    ) -> Evidence | Absent:
         # Without a mesh to vouch for the face, the network alone must be sure.
         needed = self.options.threshold if head else max(self.options.threshold, _SURE)
         if sigmoid(-logits[-1]) < needed:
             return Absent("face hidden, or not a face")
         scores = softmax(logits[:-1] @ self._fitted["weights"] + self._fitted["bias"])
-        valence, arousal = (scores @ self._fitted["dimensions"]).tolist()
-        details = {"head": head.degrees() if head else None}
-        return Evidence(scores, dimensions={"valence": valence, "arousal": arousal}, features=features, details=details)
+        return Evidence(
+            scores,
+            dimensions=ratings_of(scores, mesh, self._fitted),
+            features=features.astype(np.float32),
+            details={"head": head_pose(head, self._yaw_curve) if head else None},
+        )

@@ -1,7 +1,9 @@
 """When a face is too poor to read, whatever reads it."""
 
 import math
+from dataclasses import replace
 
+import numpy as np
 from pydantic import Field
 
 from emocore.plugin import Absent, Face, Frame, Options
@@ -18,14 +20,25 @@ class ReadabilityOptions(Options):
     most_turn: float = Field(default=60, ge=0, le=90, description="Largest yaw or pitch to read, in degrees.")
 
 
-def readable_head(frame: Frame, face: Face, options: ReadabilityOptions) -> Head | Absent | None:
+def head_pose(head: Head, yaw_curve: np.ndarray | None) -> dict[str, float]:
+    """In degrees. The mesh understates the yaw, and `yaw_curve` is the polynomial that corrects it."""
+    if yaw_curve is None:
+        return head.degrees()
+    yaw = min(max(float(np.polyval(yaw_curve, head.yaw)), -math.pi / 2), math.pi / 2)
+    return replace(head, yaw=yaw).degrees()
+
+
+def readable_head(
+    frame: Frame, face: Face, options: ReadabilityOptions, yaw_curve: np.ndarray | None = None
+) -> Head | Absent | None:
     """The head, or why the face cannot be read. None for a cut-out face that the mesh does not fit."""
     if (face.box[2:] - face.box[:2]).max() < options.least_size:
         return Absent("face too small")
     if face.mesh is None:
         return None if frame.is_face_crop else NO_MESH
     head, x, y = Head.of(face.mesh), face.mesh[:, 0], face.mesh[:, 1]
-    if math.degrees(max(abs(head.yaw), abs(head.pitch))) > options.most_turn:
+    pose = head_pose(head, yaw_curve)
+    if max(abs(pose["yaw"]), abs(pose["pitch"])) > options.most_turn:
         return Absent("face turned away")
     in_picture = (x >= 0) & (x <= frame.width) & (y >= 0) & (y <= frame.height)
     if in_picture.mean() < _LEAST_IN_PICTURE and not frame.is_face_crop:

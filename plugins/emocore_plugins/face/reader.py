@@ -11,8 +11,7 @@ SPEC = NetworkSpec(
     "emocore_plugins.shared.face_network:load",
     ("face",),
     (NetworkInput((SIDE, SIDE)),),
-    revision=2,
-    former_builder=f"{__package__}.network:load",
+    revision=3,
 )
 
 

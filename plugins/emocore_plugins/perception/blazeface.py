@@ -35,12 +35,13 @@ class FaceDetector:
         self._network = resources.tflite("blazeface", (-1, 1))
         self._threshold = threshold
 
-    def search(self, image: np.ndarray, finest_tile: float, least_hint: float) -> list[Sighting]:
+    def search(self, image: np.ndarray, finest_tile: float, least_hint: float, angle: float = 0.0) -> list[Sighting]:
         """Look at the whole picture, then at ever smaller tiles, down to `finest_tile` pixels.
 
         The finest are three quarters of all, so they are opened only where the level before scored `least_hint`.
+        `angle`, a number of quarter turns in radians, is the roll of the faces to look for.
         """
-        finest, *coarser = _pyramid(image, finest_tile)
+        finest, *coarser = _pyramid(image, finest_tile, angle)
         if not (coarser and least_hint):
             return merged(self._in_tiles(image, [tile for level in (finest, *coarser) for tile in level])[0])
         tiles = [tile for level in coarser for tile in level]
@@ -110,7 +111,7 @@ def merged(sightings: Sequence[Sighting]) -> list[Sighting]:
     return [ranked[index] for index in distinct([sighting.box for sighting in ranked])]
 
 
-def _pyramid(image: np.ndarray, finest_tile: float) -> list[list[Tile]]:
+def _pyramid(image: np.ndarray, finest_tile: float, angle: float) -> list[list[Tile]]:
     """The finest level first."""
     longest = max(image.shape[:2])
     zoom = longest / finest_tile
@@ -120,11 +121,11 @@ def _pyramid(image: np.ndarray, finest_tile: float) -> list[list[Tile]]:
         scale = _SIDE * zoom ** (step / max(steps, 1)) / longest
         size = [max(round(side * scale), 1) for side in image.shape[1::-1]]
         scaled = cv2.resize(halved(scaled, *size), size)  # plain interpolation aliases below a half
-        levels.append(_tiles(scaled, scale))
+        levels.append(_tiles(scaled, scale, angle))
     return levels
 
 
-def _tiles(scaled: np.ndarray, scale: float) -> list[Tile]:
+def _tiles(scaled: np.ndarray, scale: float, angle: float) -> list[Tile]:
     def starts(extent: int) -> list[int]:
         if extent <= _SIDE:
             return [(extent - _SIDE) // 2]
@@ -132,7 +133,10 @@ def _tiles(scaled: np.ndarray, scale: float) -> list[Tile]:
         return [round(step * (extent - _SIDE) / (count - 1)) for step in range(count)]
 
     centres = [(x + _SIDE / 2, y + _SIDE / 2) for y in starts(scaled.shape[0]) for x in starts(scaled.shape[1])]
-    return [(Region(x / scale, y / scale, _SIDE / scale), Crop(scaled, Region(x, y, _SIDE), _SIDE)) for x, y in centres]
+    return [
+        (Region(x / scale, y / scale, _SIDE / scale, angle), Crop(scaled, Region(x, y, _SIDE, angle), _SIDE))
+        for x, y in centres
+    ]
 
 
 def _covering(tiles: Sequence[Tile], boxes: np.ndarray) -> list[Tile]:

@@ -11,6 +11,18 @@ from emocore_plugins.shared.layers import convolution, standardised
 UNREADABLE = 7  # index of the logit that follows the seven emotions
 
 
+def middle_tone(faces: torch.Tensor) -> torch.Tensor:
+    """(N, 1, 1, 1): the mean of each face's middle, which holds no background."""
+    quarter = faces.shape[-1] // 4
+    return faces[..., quarter:-quarter, quarter:-quarter].mean((2, 3), keepdim=True)
+
+
+def _lifted(faces: torch.Tensor, darkest: torch.Tensor) -> torch.Tensor:
+    """Undo underexposure: a face that is darker than `darkest` gets the gamma that brings it there."""
+    gamma = darkest.log() / torch.minimum(middle_tone(faces), darkest).clamp(min=1 / 255).log()
+    return faces ** gamma.clamp(max=1)
+
+
 class _Residual(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -24,8 +36,11 @@ class _Residual(nn.Module):
 class FaceNet(nn.Module):
     """Grey faces (N, 1, H, W) from 0 to 1 to 8 logits (seven emotions, unreadable) and 256 features."""
 
+    darkest: torch.Tensor  # 0 leaves every face as it is
+
     def __init__(self) -> None:
         super().__init__()
+        self.register_buffer("darkest", torch.tensor(0.0))
         self.trunk = nn.Sequential(
             nn.Conv2d(1, 32, 5, stride=2, padding=2, bias=False),
             nn.BatchNorm2d(32),
@@ -41,7 +56,7 @@ class FaceNet(nn.Module):
         self.head = nn.Sequential(nn.Dropout(0.1), nn.Linear(256, 8))
 
     def forward(self, faces: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        features = self.trunk(standardised(faces)).mean((2, 3))
+        features = self.trunk(standardised(_lifted(faces, self.darkest))).mean((2, 3))
         return self.head(features), features
 
 
@@ -58,5 +73,5 @@ class _OnCrops(nn.Module):
 def load(weights: Path) -> _OnCrops:
     """The trained network, for grey crops (N, 48, 48) from 0 to 255. It also gives their contrast."""
     network = FaceNet()
-    network.load_state_dict(load_file(weights))
+    network.load_state_dict({"darkest": network.darkest} | load_file(weights))
     return _OnCrops(network)

@@ -1,6 +1,7 @@
 """Cutting a face out the way the training faces were cut."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -40,14 +41,15 @@ def region_of(image: np.ndarray, head: Head | None, framing: np.ndarray) -> Regi
     return framed(head, framing) if head else Region(width / 2, height / 2, min(width, height))
 
 
-def views_of(image: np.ndarray, head: Head | None, framing: np.ndarray, *, is_cut: bool, thorough: bool) -> list[Cut]:
-    """The grey crops to read a face from: one or, if `thorough`, two framings and their mirror images."""
+def views_of(
+    image: np.ndarray, head: Head | None, framing: np.ndarray, views: Sequence[int], *, is_cut: bool
+) -> list[Cut]:
+    """The grey crops to read a face from, by number: as framed, a little closer, and the mirror images of the two."""
     region = region_of(image, head, framing)
-    first = face_crop(image, region, is_cut=is_cut, grey=True)
-    if not thorough:
-        return [first]
-    closer = face_crop(image, replace(region, size=_CLOSER * region.size), grey=True)
-    return [first, closer, replace(first, mirrored=True), replace(closer, mirrored=True)]
+    crops = [face_crop(image, region, is_cut=is_cut, grey=True)]
+    if any(view % 2 for view in views):
+        crops.append(face_crop(image, replace(region, size=_CLOSER * region.size), grey=True))
+    return [crops[view] if view < 2 else replace(crops[view - 2], mirrored=True) for view in views]
 
 
 def _is_framed_alike(region: Region, width: int, height: int) -> bool:

@@ -26,11 +26,11 @@ def calibrate(data: Path, resources: Resources) -> dict[str, np.ndarray]:
     fitter, reader = MeshFitter(resources), FaceReader(resources)
 
     def head_in(image: np.ndarray) -> Head | None:
-        mesh = fitter.fit_cut_face(image)
-        return None if mesh is None else Head.of(mesh)
+        fit = fitter.fit_cut_face(image)
+        return Head.of(fit.mesh) if fit else None
 
     def logits_of(images: list[np.ndarray]) -> np.ndarray:
-        faces = [views_of(image, head_in(image), framing, is_cut=True, thorough=True) for image in images]
+        faces = [views_of(image, head_in(image), framing, range(4), is_cut=True) for image in images]
         return reader.read(faces)[0][:, : len(EMOTIONS)]
 
     heads = [head for face in _rgb(read_split(data / "fer", "train").faces[:_FRAMING_FACES]) if (head := head_in(face))]

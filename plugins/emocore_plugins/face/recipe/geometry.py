@@ -18,8 +18,8 @@ def make(run: RecipeRun) -> None:
     for face in read_ratings(data, "train").itertuples():
         image = np.asarray(Image.open(str(face.file)).convert("RGB"))
         for view in (image, np.ascontiguousarray(image[:, ::-1])):
-            if (mesh := fitter.fit_cut_face(view)) is not None:
-                rows.append((shape_of(mesh), EMOTIONS.index(face.label), face.dup_group))
+            if fit := fitter.fit_cut_face(view):
+                rows.append((shape_of(fit.mesh), EMOTIONS.index(face.label), face.dup_group))
     shapes, truth, groups = map(np.array, zip(*rows, strict=True))
     scaler = StandardScaler().fit(shapes)
     search = GridSearchCV(

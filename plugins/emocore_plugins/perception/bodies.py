@@ -149,6 +149,7 @@ class Bodies(Provider):
     needs = ("shot",)
     gives = ("bodies",)
     per = "frame"
+    thorough = {"threshold": 0.5, "latest_s": 1.0}
 
     def __init__(self, options: BodyOptions, resources: Resources) -> None:
         super().__init__(options, resources)

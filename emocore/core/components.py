@@ -41,6 +41,7 @@ class Provider(Component):
     gives: tuple[str, ...]
     per: Literal["frame", "row"] = "row"
     quick: ClassVar[Mapping[str, Any]] = {}  # options that save time where only a photo's main person is wanted
+    thorough: ClassVar[Mapping[str, Any]] = {}  # options with which it misses the fewest people, as blurring must
 
     def new_memory(self) -> Any:
         """State for one stream, which is handed back with each of its batches."""

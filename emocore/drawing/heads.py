@@ -24,14 +24,7 @@ from emocore.pipeline.settings import Settings
 from emocore.runtime.resources import Resources
 
 _NAME = "head-search"
-_SETTINGS = Settings(
-    modalities=[_NAME],
-    explainers=[],
-    options={
-        "bodies": {"threshold": 0.5, "latest_s": 1.0},
-        "faces": {"detect_every_s": 0.0, "hint": 0.0, "every_way": True},
-    },
-)
+_SETTINGS = Settings(modalities=[_NAME], explainers=[])
 _LINGER_S = 0.5  # a head stays covered this long after the detectors lose it
 _CELLS = 4  # colours kept across a blurred face
 
@@ -52,7 +45,8 @@ class HeadSearch:
         catalog = Catalog([Announcement(_NAME, "modality", f"{__name__}:NeedsBodies", API_VERSION)])
         resources = copy(resources)
         resources.digests = {}  # the detector has no part in the results, so it is not among their models
-        self._assembly = assemble(_SETTINGS, catalog, resources)
+        thorough = {name: one.thorough for name, one in assemble(_SETTINGS, catalog, resources).providers.items()}
+        self._assembly = assemble(_SETTINGS.model_copy(update={"options": thorough}), catalog, resources)
         self.restart()
 
     def restart(self) -> None:

@@ -102,6 +102,13 @@ def test_blurring_covers_a_head_whose_face_was_not_found(tmp_path, face_pipeline
     assert detail(np.asarray(Image.open(tmp_path / "a.png"))[head]) < 0.1 * detail(photo[head])
 
 
+def test_the_search_takes_each_providers_thorough_options(face_pipeline):
+    providers = HeadSearch(face_pipeline.resources)._assembly.providers
+    for name in ("faces", "bodies"):
+        assert providers[name].options == providers[name].Options(**providers[name].thorough)
+        assert providers[name].options != providers[name].Options()
+
+
 def test_in_video_a_head_stays_covered_for_a_moment_after_it_is_lost(face_pipeline, astronaut, no_people):
     search, empty = HeadSearch(face_pipeline.resources), cv2.resize(no_people, (256, 256))
     shown = {0.0: astronaut[:256, 100:356], 0.2: empty, 0.7: empty}

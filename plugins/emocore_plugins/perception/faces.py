@@ -48,6 +48,7 @@ class Faces(Provider):
     gives = ("faces",)
     per = "frame"
     quick = {"most_zoom": 2}  # a main person is seldom small, and the search for small faces takes most of the time
+    thorough = {"detect_every_s": 0.0, "hint": 0.0, "every_way": True}
 
     def __init__(self, options: FaceOptions, resources: Resources) -> None:
         super().__init__(options, resources)

@@ -69,7 +69,8 @@ def validation(data: Path, cache: Path) -> None:
     faced = [row for row, one in enumerate(readings) if isinstance(one["face"], Evidence)]
     rows = []
     for title, shown in (("As they are", readings), ("Faces blanked", hidden)):
-        shares = np.array([[one.attention.get(name, 0) for name in MODALITIES] for one in fused("adaptive", shown)])
+        told = [one.details for one in fused("adaptive", shown)]
+        shares = np.array([[one.get(name, {}).get("attention", 0) for name in MODALITIES] for one in told])
         rows.append([title, *(f"{column.mean():.2f} ± {column.std():.2f}" for column in shares[faced].T)])
     print_table([f"Attention, {len(faced)} people with a readable face", *MODALITIES], rows)
 

@@ -3,6 +3,7 @@
 from emocore.core.batch import Batch, Row
 from emocore.core.components import Analysis, Explainer, Fusion, Modality, Options, Provider, Readings
 from emocore.core.evidence import Evidence, Verdict
+from emocore.core.measures import Measure
 from emocore.core.memory import Held, TrackMemory
 from emocore.cues import COCO_JOINTS, VISIBLE, Absent, Face, Figure, Pose
 from emocore.files import replacing
@@ -34,8 +35,8 @@ from emocore.trained.space import LabelledRows, LabelSpace, Scale
 __all__ = [
     "COCO_BONES", "COCO_JOINTS", "LUMA", "VISIBLE", "Absent", "Analysis", "Anomaly", "AverageEmotion", "Batch", "Crop",
     "Cut", "Evidence", "Explainer", "Face", "Figure", "Frame", "Fusion", "Group", "Held", "Influence", "Inputs",
-    "LabelSpace", "LabelledRows", "Learned", "Modality", "ModalityResult", "Network", "NetworkInput", "NetworkModality",
-    "NetworkSpec", "Options", "Origin", "Part", "Person", "Picture", "Pose", "Provider", "Readings", "Reasons",
-    "Resized", "Resources", "Row", "Sample", "Scale", "Scene", "Scores", "Shares", "TrackMemory", "TrainableFusion",
-    "Verdict", "mismatch", "named", "replacing", "tick",
+    "LabelSpace", "LabelledRows", "Learned", "Measure", "Modality", "ModalityResult", "Network", "NetworkInput",
+    "NetworkModality", "NetworkSpec", "Options", "Origin", "Part", "Person", "Picture", "Pose", "Provider", "Readings",
+    "Reasons", "Resized", "Resources", "Row", "Sample", "Scale", "Scene", "Scores", "Shares", "TrackMemory",
+    "TrainableFusion", "Verdict", "mismatch", "named", "replacing", "tick",
 ]  # fmt: skip

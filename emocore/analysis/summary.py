@@ -2,66 +2,52 @@
 
 import logging
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from emocore.analysis.intervals import Interval, Intervals
+from emocore.analysis.tally import Span, Spans, Tally
+from emocore.core.measures import column_of, values_of
 from emocore.errors import UsageError
 from emocore.labels import CATEGORIES, DIMENSIONS, EMOTIONS
-from emocore.results.record import Cells, Failure, Person, Record, Result
+from emocore.results.record import Cells, Failure, Person, Record
 
 logger = logging.getLogger(__name__)
 _WHOLE = Interval(0, math.inf, {})
-_UNCLEAR = "unclear"
-_LONGEST_LIVE_FRAME_S = 1.0  # a longer wait is an outage, in which nobody was seen
 _COUNTS = {"id": int, "frames": int, "frames_seen": int, "frames_read": int}
 _TIMES = ("seen_s", "read_s", "first_s", "last_s")
 
 
-@dataclass(frozen=True)
-class Summary:
-    columns: dict[str, type]
-    rows: list[Cells]
-    note_columns: list[str]  # those that came from the table of intervals
-
-
-class _Tally:
+class _Visit:
     """One person in one interval."""
 
-    def __init__(self, first_s: float | None) -> None:
+    def __init__(self, first_s: float) -> None:
         self._first_s = self._last_s = first_s
         self._frames: Counter[str] = Counter()
-        self._seen_s = 0.0
-        self._shown_s: defaultdict[str | None, float] = defaultdict(float)
-        self._sums: defaultdict[str, float] = defaultdict(float)
-        self._weights: defaultdict[str, float] = defaultdict(float)
+        self._read_s = 0.0
+        self._tally = Tally()
 
-    def add(self, person: Person, time_s: float | None, weight: float) -> None:
-        self._last_s, self._seen_s = time_s, self._seen_s + weight
+    def add(self, person: Person, numbers: dict[str, float], time_s: float, seconds: float) -> None:
+        self._last_s = time_s
+        self._tally.add(seconds, person.emotion if person.scores else None, numbers)
         self._frames["frames_seen"] += 1
         if person.anomaly:
             self._frames["frames_flagged"] += person.anomaly.flagged
         if person.scores:
             self._frames["frames_read"] += 1
-            self._shown_s[person.emotion] += weight
-        dimensions = {name: getattr(person, name) for name in DIMENSIONS}
-        for prefix, values in (("score_", person.scores), ("", dimensions), ("category_", person.categories)):
-            for name, value in (values or {}).items():
-                if value is not None:
-                    self._sums[prefix + name] += weight * value
-                    self._weights[prefix + name] += weight
+            self._read_s += seconds
 
     def cells(self, labels: Sequence[str], is_timed: bool) -> Cells:
-        read_s = sum(self._shown_s.values())
-        cells: Cells = {name: round(total / self._weights[name], 5) for name, total in self._sums.items()}
+        tally, read_s = self._tally, self._read_s
+        cells: Cells = {name: round(tally.mean(name) or 0.0, 5) for name in tally.totals}
         if is_timed:
-            times = (round(self._seen_s, 3), round(float(read_s), 3), self._first_s, self._last_s)
+            times = (round(tally.seen_s, 3), round(read_s, 3), self._first_s, self._last_s)
             cells.update(zip(_TIMES, times, strict=True))
         if read_s:
-            for label in (*labels, None):
-                cells[f"share_{label or _UNCLEAR}"] = round(self._shown_s.get(label, 0) / read_s, 5)
-            cells["emotion"] = max(filter(None, self._shown_s), key=self._shown_s.__getitem__, default=None)
+            cells |= {f"share_{label}": round(tally.named_s.get(label, 0) / read_s, 5) for label in labels}
+            cells["share_unclear"] = round(abs(1 - sum(tally.named_s.values()) / read_s), 5)
+            cells["emotion"] = tally.emotion
         return cells | self._frames
 
 
@@ -69,96 +55,126 @@ class _Tally:
 class _Stretch:
     interval: Interval
     frames: int = 0
-    tallies: dict[int, _Tally] = field(default_factory=dict)
+    visits: dict[int, _Visit] = field(default_factory=dict)
 
 
 class _Recording:
-    """One input. A frame is counted when the next one shows how long it lasted."""
+    """One input."""
 
     def __init__(self, source: str, intervals: Sequence[Interval]) -> None:
-        self.source, self.error, self.labels = source, "", dict[str, float]()
+        self.source, self.error = source, ""
+        self.labels: dict[str, float] = {}
+        self.measures: dict[str, float] = {}  # by column
         self.stretches = [_Stretch(interval) for interval in intervals]
         self._ahead = sorted(self.stretches, key=lambda stretch: -stretch.interval.start_s)
         self._open: list[_Stretch] = []
-        self._last: Result | None = None
-        self._step_s = 0.0
+        self._spans = Spans()
+        self._has_frames = self._is_timed = False
 
     def takes(self, record: Record) -> bool:
         if record.source != self.source or self.error:
             return False
-        return isinstance(record, Failure) or self._last is None or record.frame > self._last.frame
+        return isinstance(record, Failure) or self._spans.is_continued_by(record)
 
     def add(self, record: Record) -> None:
         if isinstance(record, Failure):
             self.error = record.error
             return
-        if self._last:
-            self._step_s = (record.time_s or 0) - (self._last.time_s or 0)
-            self._count(self._last)
-        self._last = record
-
-    def finished_rows(self, labels: Sequence[str]) -> Iterator[tuple[Interval | None, Cells]]:
-        shared = {"source": self.source, "error": self.error or None}
-        if self.error and not (self.stretches and self._last):
-            yield None, shared
-            return
-        is_timed = bool(self._last and self._last.time_s is not None)
-        ids: Sequence[int | None] = sorted({number for stretch in self.stretches for number in stretch.tallies})
-        for stretch in self.stretches:
-            empty = shared | {"frames": stretch.frames, "frames_seen": 0, "frames_read": 0}
-            for number in ids or [None]:
-                tally = stretch.tallies.get(number) if number is not None else None
-                yield stretch.interval, empty | {"id": number} | (tally or _Tally(None)).cells(labels, is_timed)
+        self._has_frames, self._is_timed = True, record.time_s is not None
+        for span in self._spans.add(record):
+            self._count(span)
 
     def end(self) -> None:
-        if self._last:
-            self._count(self._last)
+        for span in self._spans.finish():
+            self._count(span)
 
-    def _count(self, result: Result) -> None:
-        time_s = result.time_s or 0.0
-        weight = self._step_s if result.dropped is None else min(self._step_s, _LONGEST_LIVE_FRAME_S)
-        while self._ahead and self._ahead[-1].interval.start_s <= time_s:
+    def rows(self, labels: Sequence[str]) -> Iterator[tuple[Interval | None, Cells]]:
+        shared: Cells = {"source": self.source, "error": self.error or None}
+        if self.error and not (self.stretches and self._has_frames):
+            yield None, shared
+            return
+        ids = sorted({number for stretch in self.stretches for number in stretch.visits})
+        for stretch in self.stretches:
+            unseen = shared | {"frames": stretch.frames, "frames_seen": 0, "frames_read": 0}
+            unseen |= {"seen_s": 0.0, "read_s": 0.0} if self._is_timed else {}
+            if not ids:
+                yield stretch.interval, unseen
+            for number in ids:
+                visit = stretch.visits.get(number)
+                yield stretch.interval, unseen | {"id": number} | (visit.cells(labels, self._is_timed) if visit else {})
+
+    def _count(self, span: Span) -> None:
+        while self._ahead and self._ahead[-1].interval.start_s <= span.start_s:
             self._open.append(self._ahead.pop())
-        self._open = [stretch for stretch in self._open if time_s < stretch.interval.end_s]
+        self._open = [stretch for stretch in self._open if span.start_s < stretch.interval.end_s]
+        people = [(person, self._numbers(person)) for person in span.result.people] if self._open else []
         for stretch in self._open:
             stretch.frames += 1
-            for person in result.people:
-                self.labels.update(person.scores or {})
-                if person.id not in stretch.tallies:
-                    stretch.tallies[person.id] = _Tally(result.time_s)
-                stretch.tallies[person.id].add(person, result.time_s, max(weight, 1e-9))  # a photo has no duration
+            seconds = min(span.seconds, stretch.interval.end_s - span.start_s)
+            for person, numbers in people:
+                if person.id not in stretch.visits:
+                    stretch.visits[person.id] = _Visit(span.start_s)
+                stretch.visits[person.id].add(person, numbers, span.start_s, seconds)
+
+    def _numbers(self, person: Person) -> dict[str, float]:
+        """What the summary takes the mean of, by column."""
+        measures = {column_of(modality, name): value for modality, name, value in values_of(person)}
+        self.measures.update(measures)
+        self.labels.update(person.scores or {})
+        return {
+            **{f"score_{label}": score for label, score in (person.scores or {}).items()},
+            **{name: value for name in DIMENSIONS if (value := getattr(person, name)) is not None},
+            **{f"category_{name}": score for name, score in (person.categories or {}).items()},
+            **measures,
+        }
 
 
-def summarise(records: Iterable[Record], intervals: Intervals | None = None) -> Summary:
+class Summary:
+    """Sums up `records` at once. `measure_columns` are kept even where nobody has a value for them."""
+
+    def __init__(
+        self, records: Iterable[Record], intervals: Intervals | None = None, measure_columns: Iterable[str] = ()
+    ) -> None:
+        self._recordings = recordings = _recordings(records, intervals)
+        if intervals and recordings:
+            _check_matches(intervals, recordings)
+        self._labels = tuple({label: None for recording in recordings for label in recording.labels}) or EMOTIONS
+        found = (name for recording in recordings for name in recording.measures)
+        self.measure_columns = list(dict.fromkeys([*measure_columns, *found]))
+        own = _columns(self._labels, self.measure_columns)
+        taken = {"source", "start_s", "end_s", *own}
+        notes = intervals.note_columns if intervals else []
+        self._notes = {name: f"interval_{name}" if name in taken else name for name in notes}
+        self.note_columns = list(self._notes.values())  # those that came from the table of intervals
+        placing = dict.fromkeys(self.note_columns, str) | {"start_s": float, "end_s": float} if intervals else {}
+        self.columns: dict[str, type] = {"source": str, **placing, **own}
+
+    def rows(self) -> Iterator[Cells]:
+        """Made as they are asked for, since there are as many as people times intervals."""
+        for recording in self._recordings:
+            for interval, cells in recording.rows(self._labels):
+                if interval and interval is not _WHOLE:
+                    cells |= {self._notes[name]: text or None for name, text in interval.notes.items()}
+                    cells |= {"start_s": interval.start_s, "end_s": interval.end_s}
+                yield cells
+
+
+def _recordings(records: Iterable[Record], intervals: Intervals | None) -> list[_Recording]:
     recordings: list[_Recording] = []
     for record in records:
         if not (recordings and recordings[-1].takes(record)):
+            if recordings:
+                recordings[-1].end()  # which frees its last frames
             recordings.append(_Recording(record.source, intervals.of(record.source) if intervals else [_WHOLE]))
         recordings[-1].add(record)
-    for recording in recordings:
-        recording.end()
-    if intervals and recordings:
-        _check_matches(intervals, recordings)
-    labels = tuple({label: None for recording in recordings for label in recording.labels}) or EMOTIONS
-    own = _columns(labels)
-    taken = {"source", "start_s", "end_s", *own}
-    notes = (
-        {name: f"interval_{name}" if name in taken else name for name in intervals.note_columns} if intervals else {}
-    )
-    rows = []
-    for recording in recordings:
-        for interval, cells in recording.finished_rows(labels):
-            if intervals and interval:
-                cells |= {notes[name]: text or None for name, text in interval.notes.items()}
-                cells |= {"start_s": interval.start_s, "end_s": interval.end_s}
-            rows.append(cells)
-    placing = dict.fromkeys(notes.values(), str) | {"start_s": float, "end_s": float} if intervals else {}
-    return Summary({"source": str, **placing, **own}, rows, list(notes.values()))
+    if recordings:
+        recordings[-1].end()
+    return recordings
 
 
-def _columns(labels: Sequence[str]) -> dict[str, type]:
-    means = [f"share_{label}" for label in (*labels, _UNCLEAR)] + [f"score_{label}" for label in labels]
-    means += [*DIMENSIONS, *(f"category_{name}" for name in CATEGORIES)]
+def _columns(labels: Sequence[str], measures: Sequence[str]) -> dict[str, type]:
+    means = [f"share_{label}" for label in (*labels, "unclear")] + [f"score_{label}" for label in labels]
+    means += [*DIMENSIONS, *(f"category_{name}" for name in CATEGORIES), *measures]
     times = dict.fromkeys(_TIMES, float)
     return {**_COUNTS, **times, "emotion": str, **dict.fromkeys(means, float), "frames_flagged": int, "error": str}
 

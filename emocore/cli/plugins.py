@@ -11,13 +11,17 @@ import click
 @click.command()
 @click.argument("name", required=False)
 def plugins(name: str | None) -> None:
-    """List the installed modalities, fusions, explainers, providers and commands, or the options of one."""
+    """List the installed modalities, fusions, explainers, providers and commands, or describe one."""
     from emocore.core.catalog import Catalog
 
     catalog = Catalog()
     if name:
-        fields = catalog.load(name).Options.model_fields.items()
+        component = catalog.load(name)
+        fields = component.Options.model_fields.items()
         _print(("option", "default", "about"), [(f"{name}.{key}", one.default, one.description) for key, one in fields])
+        if measures := getattr(component, "measures", ()):
+            click.echo()
+            _print(("measure", "unit", "range", "about"), [(m.name, m.unit, m.range, m.meaning) for m in measures])
         return
     rows = []
     for entry in sorted(catalog.entries, key=lambda entry: (entry.kind or "~", entry.name)):

@@ -24,11 +24,12 @@ def summary(results: tuple[Path, ...], intervals: Path | None, **options: Any) -
     from tqdm import tqdm
 
     from emocore.analysis.intervals import Intervals
-    from emocore.analysis.summary import summarise
+    from emocore.analysis.summary import Summary
     from emocore.files import replacing
-    from emocore.outputs.destinations import claimed, write_rows, writing
+    from emocore.outputs.destinations import claimed, writing
+    from emocore.outputs.meta import declared_measures
     from emocore.outputs.reading import read_records
-    from emocore.outputs.table import summary_table
+    from emocore.outputs.summaries import summary_table, write_summary
 
     output = output_path(options)
     form = choose_format(options["format"], output, sys.stdout.isatty())
@@ -41,13 +42,13 @@ def summary(results: tuple[Path, ...], intervals: Path | None, **options: Any) -
         table = Intervals(intervals) if intervals else None
         records = (record for path in results for record in read_records(path))
         with tqdm(records, unit=" frames", delay=1, leave=False, disable=None) as counted:
-            made = summarise(counted, table)
+            made = Summary(counted, table, declared_measures(*results))
         target = stack.enter_context(replacing(file) if file else output.open("ab")) if output else sys.stdout.buffer
         if form == "table":
-            text = summary_table(made.rows, made.note_columns, None if output else terminal_width())
-            target.write(text.encode("utf-8" if output else sys.stdout.encoding, "backslashreplace"))
+            encoding, width = ("utf-8", None) if output else (sys.stdout.encoding, terminal_width())
+            target.writelines(line.encode(encoding, "backslashreplace") for line in summary_table(made, width))
         else:
-            write_rows(made.rows, made.columns, form, target)
+            write_summary(made, form, target)
         target.flush()
 
 

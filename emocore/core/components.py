@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict
 
 from emocore.core.batch import Batch
 from emocore.core.evidence import Evidence, Verdict
+from emocore.core.measures import Measure
 from emocore.cues import Absent
 from emocore.labels import EMOTIONS
 from emocore.results.record import Result
@@ -58,6 +59,7 @@ class Modality(Component):
     labels: tuple[str, ...] = EMOTIONS  # it votes if these are the pipeline's labels, or some of them
     prior: np.ndarray | None = None  # class shares that its scores are calibrated for; None means equal shares
     weight: float = 0.5  # 1 for a cue that can be trusted alone, less for one that supports others
+    measures: Sequence[Measure] = ()  # what its `Evidence.values` hold
     retrained: bool = False  # true where a user's model has replaced its head
     # Modalities ("module:Class") that take its name and options when its option `architecture` names one.
     architectures: ClassVar[Mapping[str, str]] = {}
@@ -72,6 +74,8 @@ Readings = Mapping[str, Evidence | Absent]  # one person's, by modality
 
 class Fusion(Component):
     """Joins the modalities' evidence."""
+
+    measures: Sequence[Measure] = ()  # what its `Verdict.values` hold
 
     @abstractmethod
     def fuse(
@@ -97,6 +101,7 @@ class Explainer(Component):
     """Adds to finished results: the scene, the group, anomalies, sentences."""
 
     writes: ClassVar[tuple[str, ...]] = ()  # the fields of a result, or of its people, that it fills in
+    measures: Sequence[Measure] = ()  # what it adds to each person's `values`
 
     def new_memory(self) -> Any:
         """State for one stream, which is handed back with each of its batches."""

@@ -17,7 +17,12 @@ class Evidence:
     reliability: float = 1.0  # from 0 to 1; scales the modality's weight for this person
     features: np.ndarray | None = None  # for learned fusions and heads
     details: Mapping[str, Any] = field(default_factory=dict)  # JSON values, copied into the result
-    values: Mapping[str, float] = field(default_factory=dict)  # a trained model's own ratings and tags
+    values: Mapping[str, float] = field(default_factory=dict)  # any of the modality's `measures`, by name
+
+    @property
+    def measured(self) -> dict[str, float]:
+        """`values`, without the trained ratings that `dimensions` already holds."""
+        return {name: value for name, value in self.values.items() if name not in self.dimensions}
 
 
 @dataclass(frozen=True)
@@ -32,5 +37,5 @@ class Verdict:
     # Where a fusion is additive: softmax(log(prior) + sum of the contributions) gives `scores`.
     prior: np.ndarray | None = None
     contributions: Mapping[str, np.ndarray] = field(default_factory=dict)
-    values: Mapping[str, float] = field(default_factory=dict)  # a trained model's own ratings and tags
-    attention: Mapping[str, float] = field(default_factory=dict)  # a learned fusion's weight on each modality
+    values: Mapping[str, float] = field(default_factory=dict)  # the fusion's `measures`, and a trained model's
+    details: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by modality: added to its own details

@@ -85,9 +85,7 @@ class Job:
                 destination.close(finished or self._is_at_live_end())
 
     def _prepare(self, pipeline: Pipeline, stack: ExitStack) -> tuple[Remainder, Destination]:
-        plan, assembly = self._plan, pipeline.assembly
-        own_labels = {name: modality.labels for name, modality in assembly.modalities.items()}
-        layout = Layout(assembly.labels, own_labels, assembly.values)
+        plan, layout = self._plan, Layout.of(pipeline.assembly)
         left = Remainder(list(plan.inputs))
         if plan.file is None:
             return left, self._stream(layout, stack)

@@ -7,9 +7,10 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from emocore.core.catalog import DISTRIBUTION
+from emocore.core.measures import Measure
 from emocore.results.record import SCHEMA_VERSION, Part
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ class Meta(Part):
     settings: dict[str, Any]
     options: dict[str, dict[str, Any]] = Field(description="Every option of every component, defaults included.")
     models: dict[str, str] = Field(description="SHA-256 of each model's weights.")
+    measures: dict[str, Measure] = Field(default={}, description="What the components declare, by column.")
     inputs: dict[str, int | None] = Field(description="Each input's size in bytes.")
     started: list[str] = Field(description="When the run began, and each time that it was resumed.")
     finished_bytes: int | None = Field(default=None, description="The file's size, once every input is done.")
@@ -54,6 +56,7 @@ class Meta(Part):
             settings=pipeline.settings.model_dump(mode="json", exclude=_ONLY_SPEED | _RESOLVED) | chosen | settings,
             options={name: part.options.model_dump(mode="json") for name, part in assembly.components.items()},
             models=dict(pipeline.resources.digests),
+            measures=assembly.measures,
             inputs=inputs,
             started=[datetime.now(UTC).isoformat(timespec="seconds")],
         )
@@ -85,5 +88,10 @@ def read_meta(output: Path) -> Meta | None:
     """None if the output has no usable record of its making, which no reader requires."""
     try:
         return Meta.model_validate_json(meta_path(output).read_bytes())
-    except (OSError, ValidationError):
+    except (OSError, ValueError):
         return None
+
+
+def declared_measures(*outputs: Path) -> dict[str, Measure]:
+    """By column, as far as the outputs' meta files tell."""
+    return {column: one for meta in map(read_meta, outputs) if meta for column, one in meta.measures.items()}

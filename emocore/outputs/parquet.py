@@ -33,7 +33,14 @@ def convert(journal: BinaryIO, columns: Mapping[str, type], target: BinaryIO) ->
 
 
 def write_rows(rows: Sequence[Cells], columns: Mapping[str, type], target: BinaryIO) -> None:
-    pyarrow.parquet.write_table(pa.Table.from_pylist(list(rows), schema_of(columns)), target)
+    write_blocks([list(rows)], columns, target)
+
+
+def write_blocks(blocks: Iterable[list[Cells]], columns: Mapping[str, type], target: BinaryIO) -> None:
+    schema = schema_of(columns)
+    with pyarrow.parquet.ParquetWriter(target, schema) as writer:
+        for rows in blocks:
+            writer.write_table(pa.Table.from_pylist(rows, schema))
 
 
 def _batches(journal: BinaryIO, schema: pa.Schema) -> Iterable[pa.RecordBatch]:

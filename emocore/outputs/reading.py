@@ -8,6 +8,7 @@ from pathlib import Path
 from emocore.errors import UsageError
 from emocore.outputs import json_lines, tidy_csv
 from emocore.outputs.stored import Stored, TornError
+from emocore.outputs.upgrade import upgraded
 from emocore.results.record import Record
 
 logger = logging.getLogger(__name__)
@@ -17,7 +18,7 @@ def read_records(path: str | os.PathLike[str]) -> Iterator[Record]:
     """The records of a JSON Lines, CSV or Parquet file, one at a time. Those of an unfinished run open too."""
     try:
         for stored in scan(holder_of(Path(path))):
-            yield stored.load()
+            yield upgraded(stored.load())
     except TornError:
         logger.warning("%s ends in an incomplete record, which is left out. Was its run interrupted?", path)
     except OSError as error:

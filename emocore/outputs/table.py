@@ -7,9 +7,10 @@ from textwrap import wrap
 
 from rich.cells import cell_len
 
+from emocore.core.measures import column_of, values_of
 from emocore.media.inputs import Input
 from emocore.outputs.tidy import Layout
-from emocore.results.record import Cells, Failure, Person, Record, Result
+from emocore.results.record import Failure, Person, Record, Result
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _GAP = "  "
@@ -18,8 +19,6 @@ _LONGEST_SOURCE = 40
 _LEAST_APART_S = 0.5  # between two rows about one person
 _NOBODY = "(nobody)"
 _UNCLEAR = "(unclear)"
-
-_SPARED_IN_SUMMARY = ("arousal", "valence", "start", "end", "read", "seen")  # as the terminal narrows
 
 
 def printable(text: str) -> str:
@@ -143,7 +142,12 @@ def _state(person: Person | None) -> str:
 
 
 def _values(person: Person) -> str:
-    return ", ".join(f"{name} {value:.2f}" for name, value in (person.values or {}).items())
+    """The person's own, and those of the modalities that have nothing else to show."""
+    return ", ".join(
+        f"{column_of(modality, name) if modality else name} {value:.2f}"
+        for modality, name, value in values_of(person)
+        if not (modality and (person.modalities[modality].scores or name in (person.values or {})))
+    )
 
 
 def _absences(person: Person) -> str:
@@ -155,44 +159,3 @@ def _absences(person: Person) -> str:
 
 def decimal(value: float | None, places: int) -> str:
     return "" if value is None else f"{value:.{places}f}"
-
-
-def summary_table(rows: Sequence[Cells], note_columns: Sequence[str], width: int | None) -> str:
-    """The main columns, under a heading for each source."""
-    width = width or sys.maxsize
-    shown = [_shown(cells, note_columns) for cells in rows]
-    names = [name for name in (shown[0] if shown else ()) if any(texts[name] for texts in shown)]
-    widths = {name: max(map(cell_len, [name, *(texts[name] for texts in shown)])) for name in names}
-    for name in _SPARED_IN_SUMMARY:
-        if sum(widths.values()) + 2 * len(widths) > width:
-            widths.pop(name, None)
-
-    def line(texts: Mapping[str, str]) -> str:
-        return "".join(f"  {padded(texts[name], room)}" for name, room in widths.items()).rstrip() + "\n"
-
-    text, source = line({name: printable(name) for name in widths}), None
-    for cells, texts in zip(rows, shown, strict=True):
-        if source != (source := cells["source"]):
-            text += f"{printable(source)}\n" + note(cells["error"] and f"error: {cells['error']}", width)
-        text += line(texts) if "frames" in cells else ""
-    return text
-
-
-def _shown(cells: Cells, note_columns: Sequence[str]) -> dict[str, str]:
-    def time(name: str) -> str:
-        return "" if cells.get(name) is None else clock(cells[name])
-
-    if emotion := cells.get("emotion"):
-        mostly = f"{printable(emotion)} {cells[f'share_{emotion}']:.0%}"
-    else:
-        mostly = "(unclear)" if cells.get("frames_seen") else "(not seen)" if cells.get("frames") else "(no frames)"
-    return {name: printable(cells.get(name) or "") for name in note_columns[:1]} | {
-        "start": time("start_s"),
-        "end": time("end_s"),
-        "id": str(cells.get("id") or ""),
-        "seen": time("seen_s"),
-        "read": time("read_s"),
-        "mostly": mostly,
-        "valence": decimal(cells.get("valence"), 1),
-        "arousal": decimal(cells.get("arousal"), 1),
-    }

@@ -8,10 +8,11 @@ from typing import Any
 
 from emocore.core.catalog import Catalog
 from emocore.core.components import Component, Explainer, Fusion, Modality, Provider
+from emocore.core.measures import Measure, column_of
 from emocore.errors import PluginError, UsageError
 from emocore.hooks import Kind
 from emocore.labels import EMOTIONS
-from emocore.pipeline.contracts import blamed_on
+from emocore.pipeline.contracts import blamed_on, check_measures
 from emocore.pipeline.settings import Settings, merged, validated
 from emocore.runtime.resources import Resources
 from emocore.trained.folder import ARRAYS, FUSION, Model
@@ -29,11 +30,23 @@ class Assembly:
     fusion: Fusion
     explainers: dict[str, Explainer]
     labels: tuple[str, ...]
-    values: tuple[str, ...] = ()  # the keys of each person's `values`
+    values: tuple[str, ...] = ()  # a trained model's ratings and tags
 
     @property
     def components(self) -> dict[str, Component]:
         return {**self.providers, **self.modalities, self.fusion_name: self.fusion, **self.explainers}
+
+    @property
+    def person_measures(self) -> list[Measure]:
+        """What each person's own `values` hold."""
+        return [*self.fusion.measures, *(one for explainer in self.explainers.values() for one in explainer.measures)]
+
+    @property
+    def measures(self) -> dict[str, Measure]:
+        """Every measure of the run, by its column."""
+        return {column_of(None, one.name): one for one in self.person_measures} | {
+            column_of(name, one.name): one for name, modality in self.modalities.items() for one in modality.measures
+        }
 
 
 def assemble(settings: Settings, catalog: Catalog, resources: Resources) -> Assembly:
@@ -137,7 +150,9 @@ class _Builder:
         resources = copy(self._resources)  # it shares the networks and threads
         resources.store, resources.digests = self._store, _OwnDigests(self._resources.digests)
         with blamed_on(name):
-            return built(component, options, resources)
+            made = built(component, options, resources)
+        check_measures(name, getattr(made, "measures", ()))
+        return made
 
     def provide(self, cues: tuple[str, ...], asker: str) -> None:
         for cue in cues:

@@ -1,8 +1,11 @@
 """Checks at the boundary, so that a plugin's mistake carries the plugin's name."""
 
 import json
+import logging
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,9 +13,13 @@ import numpy as np
 from emocore.core.batch import Batch
 from emocore.core.components import Modality, Provider
 from emocore.core.evidence import Evidence, Verdict
+from emocore.core.measures import Measure
 from emocore.cues import Absent
 from emocore.errors import EmocoreError, PluginError
 from emocore.labels import CATEGORIES, DIMENSIONS
+
+logger = logging.getLogger(__name__)
+_NUMBERS = (float, int, np.floating, np.integer, np.bool_)
 
 
 class _BreachError(Exception):
@@ -50,6 +57,7 @@ def checked_evidence(answers: Sequence[Any], modality: Modality, batch: Batch) -
                 raise _BreachError(f"a reliability of {answer.reliability}, which is not from 0 to 1")
             if answer.features is not None and not (answer.features.ndim == 1 and np.isfinite(answer.features).all()):
                 raise _BreachError("features that are not one row of finite numbers")
+            check_values(answer.measured, modality.measures)
             json.dumps(dict(answer.details), allow_nan=False)
         elif not isinstance(answer, Absent):
             raise _BreachError(f"a {type(answer).__name__} in place of Evidence or Absent")
@@ -61,6 +69,32 @@ def checked_verdicts(verdicts: Sequence[Verdict], rows: int, labels: Sequence[st
     for verdict in verdicts:
         _check_reading(verdict, len(labels))
     return verdicts
+
+
+def check_measures(name: str, measures: Any) -> None:
+    if not (isinstance(measures, Sequence) and all(isinstance(one, Measure) for one in measures)):
+        raise PluginError(f"The `measures` of plugin '{name}' must be a tuple of emocore.plugin.Measure.")
+    if len({one.name for one in measures}) < len(measures):
+        raise PluginError(f"Plugin '{name}' declares two measures of one name. Rename one.")
+
+
+def check_values(values: Mapping[str, Any], measures: Sequence[Measure]) -> None:
+    ranges = {one.name: one.range for one in measures}
+    for name, value in values.items():
+        if not (isinstance(name, str) and isinstance(value, _NUMBERS) and math.isfinite(value)):
+            raise _BreachError(f"{name} = {value!r}; a value is a finite number, and one that is unknown is left out")
+        if name not in ranges:
+            _warn_of_undeclared(name)
+        elif bounds := ranges[name]:
+            low, high = bounds
+            slack = 1e-6 * max(abs(low), abs(high))  # float32 may overshoot
+            if not low - slack <= value <= high + slack:
+                raise _BreachError(f"{name} = {value}, which it declares to be from {low:g} to {high:g}")
+
+
+@lru_cache(maxsize=256)
+def _warn_of_undeclared(name: str) -> None:
+    logger.warning("A plugin gives the value '%s' without declaring it in `measures`, so it gets no column.", name)
 
 
 def _check_count(values: Sequence[Any], expected: int, what: str) -> None:

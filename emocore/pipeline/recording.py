@@ -10,7 +10,7 @@ from emocore.core.components import Modality, Readings
 from emocore.core.evidence import Evidence, Verdict
 from emocore.cues import COCO_JOINTS, VISIBLE, Absent, Pose
 from emocore.labels import CATEGORIES
-from emocore.results.record import Box, ModalityResult, Person, Result, named
+from emocore.results.record import Box, ModalityResult, Person, Result, Scores, named
 
 
 def results_of(
@@ -29,7 +29,7 @@ def results_of(
             emotion=verdict.emotion,
             scores=None if verdict.scores is None else named(labels, verdict.scores),
             categories=None if verdict.categories is None else named(CATEGORIES, verdict.categories),
-            values={name: round(float(value), 5) for name, value in verdict.values.items()} or None,
+            values=recorded(verdict.values),
             modalities={
                 name: _modality_result(name, answer, modalities[name].labels, verdict)
                 for name, answer in readings[index].items()
@@ -54,14 +54,18 @@ def results_of(
 def _modality_result(name: str, answer: Evidence | Absent, labels: Sequence[str], verdict: Verdict) -> ModalityResult:
     if isinstance(answer, Absent):
         return ModalityResult(absent=answer.reason)
-    attention = {"attention": round(verdict.attention[name], 4)} if name in verdict.attention else {}
     return ModalityResult(
         emotion=None if answer.scores is None else labels[int(answer.scores.argmax())],
         scores=None if answer.scores is None else named(labels, answer.scores),
         weight=round(verdict.weights.get(name, 0.0), 4),
-        details={**answer.details, **attention},
+        values=recorded(answer.measured),
+        details={**answer.details, **verdict.details.get(name, {})},
         **_rounded(answer.dimensions),
     )
+
+
+def recorded(values: Mapping[str, float]) -> Scores | None:
+    return {name: round(float(value), 5) for name, value in values.items()} or None
 
 
 def _rounded(dimensions: Mapping[str, float]) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """One stream's passage through a pipeline."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,15 +9,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from emocore.core.batch import Batch, Row
-from emocore.core.components import Analysis, Explainer, Provider
+from emocore.core.components import Analysis, Explainer, Modality, Provider
 from emocore.core.evidence import Evidence
 from emocore.core.memory import TrackMemory
 from emocore.cues import Absent
 from emocore.errors import InputError
 from emocore.media.frames import Frame, frame_of
 from emocore.pipeline.assembly import PEOPLE, Assembly
-from emocore.pipeline.contracts import blamed_on, checked_cues, checked_evidence, checked_verdicts
-from emocore.pipeline.recording import results_of
+from emocore.pipeline.contracts import blamed_on, check_values, checked_cues, checked_evidence, checked_verdicts
+from emocore.pipeline.recording import recorded, results_of
 from emocore.pipeline.settings import Settings
 from emocore.results.record import Result
 
@@ -29,7 +29,7 @@ class Session:
 
     def __init__(self, assembly: Assembly, settings: Settings, source: str = "frames") -> None:
         self._assembly, self._settings, self._source = assembly, settings, source
-        self._smoother = Smoother(settings.smoothing_s)
+        self._smoother = Smoother(settings.smoothing_s, assembly.modalities)
         self._memories = {}
         stateful: dict[str, Provider | Explainer] = {**assembly.providers, **assembly.explainers}
         for name, component in stateful.items():
@@ -71,12 +71,21 @@ class Session:
         with blamed_on(assembly.fusion_name):
             fused = assembly.fusion.fuse(readings, assembly.modalities, assembly.labels)
             verdicts = checked_verdicts(fused, len(readings), assembly.labels)
+            for verdict in verdicts:
+                check_values(verdict.values, assembly.fusion.measures)
         results = results_of(batch, readings, verdicts, assembly.modalities, assembly.labels)
         analysis = Analysis(batch, readings, verdicts, results, assembly.modalities, assembly.fusion, assembly.labels)
         for name, explainer in assembly.explainers.items():
             with blamed_on(name):
                 explainer.explain(analysis, self._memories[name])
+                if explainer.measures:
+                    self._record_values(results)
         return analysis
+
+    def _record_values(self, results: Sequence[Result]) -> None:
+        for person in (person for result in results for person in result.people):
+            check_values(person.values or {}, self._assembly.person_measures)
+            person.values = recorded(person.values or {})
 
     def _prepared(self, frame: Frame) -> Frame:
         image = frame.image.view()
@@ -112,8 +121,12 @@ class Session:
 class Smoother:
     """An exponential average on media time. It comes before fusion, so the reported parts still add up."""
 
-    def __init__(self, time_constant_s: float) -> None:
+    def __init__(self, time_constant_s: float, modalities: Mapping[str, Modality] | None = None) -> None:
         self._time_constant_s = time_constant_s
+        self._unsmoothed = {
+            name: {one.name for one in modality.measures if not one.smoothed}
+            for name, modality in (modalities or {}).items()
+        }
         self._earlier: TrackMemory[tuple[float, Evidence]] = TrackMemory(_FORGET_AFTER * time_constant_s)
 
     def smoothed(self, row: Row, modality: str, answer: Evidence | Absent) -> Evidence | Absent:
@@ -121,22 +134,23 @@ class Smoother:
         if time_s is None or not self._time_constant_s or isinstance(answer, Absent):
             return answer
         if earlier := self._earlier.get((modality, row.figure.id), time_s):
-            answer = _blended(earlier[1], answer, math.exp((earlier[0] - time_s) / self._time_constant_s))
+            kept = math.exp((earlier[0] - time_s) / self._time_constant_s)
+            answer = _blended(earlier[1], answer, kept, self._unsmoothed.get(modality, ()))
         self._earlier.put((modality, row.figure.id), time_s, (time_s, answer))
         return answer
 
 
-def _blended(old: Evidence, new: Evidence, kept: float) -> Evidence:
+def _blended(old: Evidence, new: Evidence, kept: float, unsmoothed: Collection[str]) -> Evidence:
     def mix(before: np.ndarray | None, now: np.ndarray | None) -> np.ndarray | None:
         return now if before is None or now is None else now + kept * (before - now)
 
     def mix_named(before: Mapping[str, float], now: Mapping[str, float]) -> dict[str, float]:
-        return {name: value + kept * (before.get(name, value) - value) for name, value in now.items()}
+        return {name: one + kept * (before[name] - one) if name in before else one for name, one in now.items()}
 
     return replace(
         new,
         scores=mix(old.scores, new.scores),
         categories=mix(old.categories, new.categories),
         dimensions=mix_named(old.dimensions, new.dimensions),
-        values=mix_named(old.values, new.values),
+        values=mix_named({name: float(one) for name, one in old.values.items() if name not in unsmoothed}, new.values),
     )

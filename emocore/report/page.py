@@ -15,13 +15,15 @@ from tqdm import tqdm
 from emocore.errors import UsageError
 from emocore.files import replacing
 from emocore.media.inputs import Input
+from emocore.outputs.meta import declared_measures
 from emocore.outputs.reading import read_records
 from emocore.report.timeline import json_text
 from emocore.report.view import View, thumbnail
 from emocore.results.record import Result
 
 ASSETS = Path(__file__).with_name("assets")
-VIEWER = [ASSETS / f"{name}.js" for name in ("dom", "stage", "people", "gallery", "charts", "video", "viewer")]
+_SCRIPTS = ("dom", "stage", "people", "gallery", "charts", "measures", "video", "viewer")
+VIEWER = [ASSETS / f"{name}.js" for name in _SCRIPTS]
 
 logger = logging.getLogger(__name__)
 
@@ -56,7 +58,7 @@ def _hash(text: str) -> str:
 def write_report(results: Path, output: Path, folders: Sequence[Path] | None, overwrite: bool = False) -> None:
     """Photos are sought in `folders`. With None, the page holds no picture of anyone."""
     _check_target(results, output, overwrite)
-    view = View()
+    view = View(declared_measures(results))
     for record in tqdm(read_records(results), "Reading", unit=" records", disable=None, leave=False, delay=1):
         if folders is None and isinstance(record, Result):
             for person in record.people:

@@ -1,19 +1,22 @@
 """A video of any length, summed up in a bounded number of time bins, episodes and single frames."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise, zip_longest
 from typing import Any
 
 from pydantic_core import to_json
 
-from emocore.results.record import Person, Result
+from emocore.analysis.tally import Span, Spans, Tally
+from emocore.core.measures import column_of, values_of
+from emocore.results.record import Person, Result, Scores
 
 MOST_BINS = 800
 GROUP = "group"
-_LONE_FRAME_S = 0.04
 _DIMENSIONS = ("valence", "arousal")
+_SCORE = "score_"
+_ROUNDING_S = 1e-4
 
 _MOST_LISTED = 50
 
@@ -26,100 +29,83 @@ _UNSHOWN: dict[str, Any] = {
 
 
 @dataclass
-class _Tally:
-    """One lane's sums over one bin, each weighted by seconds."""
-
-    seen_s: float = 0.0
-    flagged: bool = False
-    scores: Counter[str] = field(default_factory=Counter)
-    dimensions: Counter[str] = field(default_factory=Counter)
-    rated_s: Counter[str] = field(default_factory=Counter)
-
-    def add(self, seconds: float, scores: Mapping[str, float], dimensions: Mapping[str, float | None]) -> None:
-        self.seen_s += seconds
-        _add_to(self.scores, scores, seconds)
-        rated = {name: value for name, value in dimensions.items() if value is not None}
-        _add_to(self.dimensions, rated, seconds)
-        _add_to(self.rated_s, dict.fromkeys(rated, 1), seconds)
-
-    def absorb(self, other: "_Tally") -> None:
-        self.seen_s += other.seen_s
-        self.flagged |= other.flagged
-        for name in ("scores", "dimensions", "rated_s"):
-            getattr(self, name).update(getattr(other, name))
-
-    def row(self, labels: list[str], span_s: float) -> list[float | None]:
-        """Percent of the bin in view, flag, valence, arousal, then each label's percent of the bin."""
-        means = [
-            round(self.dimensions[one] / self.rated_s[one], 1) if self.rated_s[one] else None for one in _DIMENSIONS
-        ]
-        # Rounding the running total keeps the stack's top level.
-        tops = [round(100 * total / span_s) for total in accumulate((self.scores[one] for one in labels), initial=0)]
-        shares = [top - bottom for bottom, top in pairwise(tops)]
-        return [round(100 * self.seen_s / span_s), int(self.flagged), *means, *shares]
-
-
-@dataclass
 class _Bin:
     start_s: float
-    end_s: float
     sample: tuple[float, str]  # the time and the moment of one of its frames
     is_illustrated: bool
-    lanes: defaultdict[int | str, _Tally] = field(default_factory=lambda: defaultdict(_Tally))
+    lanes: defaultdict[int | str, Tally] = field(default_factory=lambda: defaultdict(Tally))
+    flagged: set[int] = field(default_factory=set)
 
     def absorb(self, later: "_Bin | None") -> "_Bin":
         if later:
-            self.end_s = later.end_s
+            self.flagged |= later.flagged
             if later.is_illustrated and not self.is_illustrated:
                 self.sample, self.is_illustrated = later.sample, True
             for name, tally in later.lanes.items():
                 self.lanes[name].absorb(tally)
         return self
 
+    def row(self, name: int | str, labels: Sequence[str], end_s: float) -> list[float | None]:
+        """A lane's percent of the bin in view, flag, valence, arousal, then each label's percent of the bin."""
+        tally, span_s = self.lanes[name], max(end_s - self.start_s, 1e-6)
+        means = [mean and round(mean, 1) for mean in map(tally.mean, _DIMENSIONS)]
+        # Rounding the running total keeps the stack's top level.
+        totals = accumulate((tally.totals.get(_SCORE + label, 0) for label in labels), initial=0)
+        shares = [top - bottom for bottom, top in pairwise(round(100 * total / span_s) for total in totals)]
+        return [round(100 * tally.seen_s / span_s), int(name in self.flagged), *means, *shares]
+
 
 class Timeline:
     """Takes one video's results in order. When the bins run out, neighbours are merged."""
 
-    def __init__(self, first: Result) -> None:
-        self._latest = first  # counted once the next frame says how long it lasted
-        self._step_s = _LONE_FRAME_S
+    def __init__(self, source: str) -> None:
+        self._source, self._spans = source, Spans()
         self._frames, self._frames_per_bin = 0, 1
+        self._end_s = 0.0
         self._bins: list[_Bin] = []
+        self._measures: dict[str, float] = {}  # by column
         self._seen_until_s: dict[int, float] = {}
-        self._gaps, self._anomalies = Episodes(join_s=1e-4), Episodes(join_s=0.5)
+        self._gaps, self._anomalies = Episodes(join_s=_ROUNDING_S), Episodes(join_s=0.5)
 
     def is_continued_by(self, result: Result) -> bool:
-        return result.source == self._latest.source and result.frame > self._latest.frame
+        return self._spans.is_continued_by(result)
 
     def add(self, result: Result) -> None:
-        self._step_s = max((result.time_s or 0.0) - (self._latest.time_s or 0.0), 1e-6)
-        self._count(self._latest)
-        self._latest = result
+        self._count(self._spans.add(result))
 
     def finish(self) -> dict[str, Any]:
-        self._count(self._latest)
-        names = dict.fromkeys(name for one in self._bins for name in one.lanes)
+        self._count(self._spans.finish())
+        edges = [one.start_s for one in self._bins] + [self._end_s]
+        lanes = [self._lane(name, edges) for name in dict.fromkeys(name for one in self._bins for name in one.lanes)]
+        drawn: defaultdict[str, list[float]] = defaultdict(list)
+        for line in (line for lane in lanes for line in lane["measures"]):
+            drawn[line["column"]] += [value for value in line["values"] if value is not None]
         return {
-            "source": self._latest.source,
+            "source": self._source,
             "frames": self._frames,
-            "edges": [one.start_s for one in self._bins] + [self._bins[-1].end_s],
-            "lanes": [self._lane(name) for name in names],
+            "edges": edges,
+            "lanes": lanes,
+            "extents": {column: (min(values), max(values)) for column, values in drawn.items()},
             "moments": [one.sample for one in self._bins],
             "gaps": self._gaps.summary(),
             "anomalies": self._anomalies.summary(),
         }
 
-    def _count(self, result: Result) -> None:
-        start_s = result.time_s or 0.0
-        lanes = self._bin_for(result, start_s).lanes
-        self._frames += 1
-        if result.group and result.group.scores:
-            lanes[GROUP].add(self._step_s, result.group.scores if result.group.label else {}, {})
-        for person in result.people:
-            scores = (person.scores or {person.emotion: 1}) if person.emotion else {}
-            lanes[person.id].add(self._step_s, scores, {name: getattr(person, name) for name in _DIMENSIONS})
-            lanes[person.id].flagged |= bool(person.anomaly and person.anomaly.flagged)
-            self._note_episodes(result, person, start_s, start_s + self._step_s)
+    def _count(self, spans: Iterable[Span]) -> None:
+        for result, start_s, seconds in spans:
+            current = self._bin_for(result, start_s)
+            if (group := result.group) and group.scores:
+                current.lanes[GROUP].add(seconds, group.label, _scores(group.label, group.scores))
+            for person in result.people:
+                measures = {column_of(modality, name): value for modality, name, value in values_of(person)}
+                self._measures.update(measures)
+                rated = {name: value for name in _DIMENSIONS if (value := getattr(person, name)) is not None}
+                numbers = _scores(person.emotion, person.scores) | rated | measures
+                current.lanes[person.id].add(seconds, person.emotion, numbers)
+                if person.anomaly and person.anomaly.flagged:
+                    current.flagged.add(person.id)
+                self._note_episodes(result, person, start_s, start_s + seconds)
+            self._frames, self._end_s = self._frames + 1, start_s + seconds
 
     def _bin_for(self, result: Result, start_s: float) -> _Bin:
         is_illustrated = any(person.pictures for person in result.people)
@@ -127,41 +113,52 @@ class Timeline:
             if len(self._bins) == MOST_BINS:
                 self._bins = [one.absorb(later) for one, later in zip_longest(self._bins[::2], self._bins[1::2])]
                 self._frames_per_bin *= 2
-            self._bins.append(_Bin(start_s, start_s, (start_s, moment(result)), is_illustrated))
+            self._bins.append(_Bin(start_s, (start_s, moment(result)), is_illustrated))
         current = self._bins[-1]
         if is_illustrated and not current.is_illustrated:
             current.sample, current.is_illustrated = (start_s, moment(result)), True
-        current.end_s = start_s + self._step_s
         return current
 
     def _note_episodes(self, result: Result, person: Person, start_s: float, end_s: float) -> None:
         left_s = self._seen_until_s.get(person.id, start_s)
         self._seen_until_s[person.id] = end_s
-        if start_s - left_s > 1e-4:
-            self._gaps.add(Episode(person.id, "not in view", left_s, start_s))
+        if start_s - left_s > _ROUNDING_S:
+            why = "the video has no frames" if left_s == self._end_s else "not in view"
+            self._gaps.add(Episode(person.id, why, left_s, start_s))
         if person.emotion is None:
             self._gaps.add(Episode(person.id, _why_unread(person), start_s, end_s))
         if person.anomaly and person.anomaly.flagged:
             what = ", ".join(person.anomaly.modalities)
             self._anomalies.add(Episode(person.id, what, start_s, end_s, person.anomaly.score, (result, person)))
 
-    def _lane(self, name: int | str) -> dict[str, Any]:
+    def _lane(self, name: int | str, edges: Sequence[float]) -> dict[str, Any]:
         present = {at: one for at, one in enumerate(self._bins) if name in one.lanes}
-        labels = list(dict.fromkeys(label for one in present.values() for label in one.lanes[name].scores))
+        tallies, whole = [one.lanes[name] for one in present.values()], Tally()
+        for tally in tallies:
+            whole.absorb(tally)
+        labels = [key.removeprefix(_SCORE) for key in whole.totals if key.startswith(_SCORE)]
         return {
             "name": name,
             "labels": labels,
-            "seen_s": sum(one.lanes[name].seen_s for one in present.values()),
-            "totals_s": [sum(one.lanes[name].scores[label] for one in present.values()) for label in labels],
-            "rows": [
-                [at, *one.lanes[name].row(labels, max(one.end_s - one.start_s, 1e-6))] for at, one in present.items()
+            "seen_s": whole.seen_s,
+            "named_s": sum(whole.named_s.values()),
+            "emotion": whole.emotion,
+            "rows": [[at, *one.row(name, labels, edges[at + 1])] for at, one in present.items()],
+            "measures": [
+                {"column": key, "mean": whole.mean(key), "values": [_short(tally.mean(key)) for tally in tallies]}
+                for key in self._measures
+                if key in whole.totals
             ],
         }
 
 
-def _add_to(sums: Any, values: Mapping[str, float], seconds: float) -> None:
-    for name, value in values.items():
-        sums[name] += value * seconds
+def _scores(emotion: str | None, scores: Scores | None) -> Scores:
+    """None where no emotion was named, so that a gap is never drawn as one."""
+    return {_SCORE + label: score for label, score in (scores or {emotion: 1}).items()} if emotion else {}
+
+
+def _short(value: float | None) -> float | None:
+    return value and round(value, 5)
 
 
 def _why_unread(person: Person) -> str:

@@ -2,12 +2,14 @@
 
 import base64
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from PIL import Image
 
+from emocore.core.measures import Measure, column_of, values_of
 from emocore.drawing.overlay import labels_of
 from emocore.drawing.tags import colours
 from emocore.errors import InputError
@@ -21,7 +23,10 @@ _MOMENT_CHARACTERS = 8_000_000  # for all videos together
 
 
 class View:
-    def __init__(self) -> None:
+    def __init__(self, declared: Mapping[str, Measure] | None = None) -> None:
+        """A measure that `declared` lacks under its column is shown without a meaning, unit or range."""
+        self._declared = declared or {}
+        self._measures: dict[tuple[str | None, str], None] = {}
         self._photos: list[dict[str, Any]] = []
         self._videos: list[dict[str, Any]] = []
         self._failures: list[dict[str, str]] = []
@@ -33,13 +38,14 @@ class View:
             self._failures.append({"source": record.source, "error": record.error})
             return
         self._labels |= dict.fromkeys(labels_of(record.people))
+        self._measures |= {(owner, name): None for person in record.people for owner, name, _ in values_of(person)}
         if record.time_s is None:
             self._photos.append(_photo(record))
-        elif self._timeline and self._timeline.is_continued_by(record):
-            self._timeline.add(record)
-        else:
+            return
+        if not (self._timeline and self._timeline.is_continued_by(record)):
             self._end_video()
-            self._timeline = Timeline(record)
+            self._timeline = Timeline(record.source)
+        self._timeline.add(record)
 
     def finish(self, find_picture: PictureFinder | None = None) -> dict[str, Any]:
         self._end_video()
@@ -51,10 +57,15 @@ class View:
             "labels": list(self._labels),
             "colours": [(label, f"rgb{colour}") for label, colour in palette.items()],
             "bones": COCO_BONES,
+            "measures": [self._described(*key) for key in self._measures],
             "photos": self._photos,
             "videos": self._videos,
             "failures": self._failures,
         }
+
+    def _described(self, modality: str | None, name: str) -> dict[str, Any]:
+        declared = self._declared.get(column := column_of(modality, name))
+        return (asdict(declared) if declared else {}) | {"modality": modality, "name": name, "column": column}
 
     def _end_video(self) -> None:
         if self._timeline is None:

@@ -124,6 +124,7 @@ class ModalityResult(Part):
     valence: float | None = None
     arousal: float | None = None
     dominance: float | None = None
+    values: Scores | None = Field(default=None, description="The measures that the modality declares, by name.")
     details: dict[str, Any] = {}
 
 
@@ -139,7 +140,7 @@ class Person(Part):
     categories: Scores | None = None
     values: Scores | None = Field(
         default=None,
-        description="With a trained model: its ratings, and the chance of each of its tags.",
+        description="A trained model's ratings and the chance of each of its tags; a fusion's or explainer's measures.",
     )
     modalities: dict[str, ModalityResult] = {}
     skeleton: list[tuple[float, float] | None] | None = Field(

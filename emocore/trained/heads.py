@@ -10,6 +10,7 @@ import numpy as np
 from emocore.core.batch import Batch
 from emocore.core.components import Fusion, Modality, Provider, Readings
 from emocore.core.evidence import Evidence, Verdict
+from emocore.core.measures import Measure
 from emocore.cues import Absent
 from emocore.errors import PluginError
 from emocore.trained.space import LabelledRows, LabelSpace
@@ -30,10 +31,32 @@ def features_of(name: str, answer: Evidence) -> np.ndarray | None:
     return features
 
 
+def measures_of(space: LabelSpace) -> list[Measure]:
+    """What a model declares: the chance of each tag, and its ratings."""
+    return [
+        Measure(name, "A trained rating, on the scale of its training data.", range=(scale.low, scale.high))
+        if (scale := space.ratings.get(name))
+        else Measure(name, "The chance that this trained label applies.", range=(0, 1))
+        for name in dict.fromkeys(space.values)
+    ]
+
+
+def modality_measures(space: LabelSpace, own: Sequence[Measure]) -> list[Measure]:
+    """A modality's own, and those that training gives it. Its valence, arousal and dominance have fields already."""
+    kept = [one for one in own if not _is_trained(one.name, space)]
+    return kept + [one for one in measures_of(space) if one.name not in space.dimensions]
+
+
+def _is_trained(name: str, space: LabelSpace) -> bool:
+    """A value of such a name would be taken for the model's answer."""
+    return name in space.classes or name in space.ratings
+
+
 def with_outputs(answer: Evidence, space: LabelSpace, outputs: np.ndarray) -> Evidence:
     """A head replaces what it was trained for, and leaves the rest."""
     fields = space.fields(space.targets_of(outputs))
     fields["dimensions"] = {**answer.dimensions, **fields["dimensions"]}
+    fields["values"] = {n: one for n, one in answer.values.items() if not _is_trained(n, space)} | fields["values"]
     return replace(answer, **fields)
 
 
@@ -45,6 +68,7 @@ class Retrained(Modality):
         self._name, self.base, self._space, self._head = name, base, space, head
         self.needs, self.uses, self.weight = base.needs, base.uses, float(head["vote"].item())
         self.labels, self.prior = (space.labels, head["prior"]) if space.labels else (base.labels, base.prior)
+        self.measures = modality_measures(space, base.measures)
 
     def predict(self, batch: Batch) -> list[Evidence | Absent]:
         return [self.answer(answer) for answer in self.base.predict(batch)]
@@ -69,6 +93,7 @@ class WithValues(Fusion):
     def __init__(self, base: Fusion, space: LabelSpace) -> None:
         super().__init__(base.options, base.resources)
         self._base, self._space = base, space
+        self.measures = [*(one for one in base.measures if one.name not in space.values), *measures_of(space)]
 
     def fuse(
         self, people: Sequence[Readings], modalities: Mapping[str, Modality], labels: tuple[str, ...]
@@ -79,12 +104,12 @@ class WithValues(Fusion):
     def _completed(self, verdict: Verdict, readings: Readings, modalities: Mapping[str, Modality]) -> Verdict:
         heads = {name: one for name, one in readings.items() if modalities[name].retrained}
         voters = {name: one for name, one in heads.items() if isinstance(one, Evidence) and one.reliability}
-        values = verdict.values
-        if voters and self._space.values and not values:
+        values = dict(verdict.values)
+        if voters and not values.keys() >= set(self._space.values):
             weights = [modalities[name].weight * one.reliability for name, one in voters.items()]
             table = [[one.values[name] for name in self._space.values] for one in voters.values()]
-            values = dict(zip(self._space.values, np.average(table, 0, weights).tolist(), strict=True))
-        if not (values and self._space.multiple and self._space.labels):
+            values.update(zip(self._space.values, np.average(table, 0, weights).tolist(), strict=True))
+        if not (self._space.multiple and self._space.labels and values.keys() >= set(self._space.labels)):
             return replace(verdict, values=values)
         # Scores are only shares, so the top one may be of a label that is itself unlikely.
         top = max(self._space.labels, key=values.__getitem__)

@@ -19,6 +19,7 @@ from emocore.errors import ModelError
 from emocore.runtime.crops import Cut, rows_of
 from emocore.runtime.network import NetworkInput, NetworkSpec
 from emocore.runtime.resources import Resources
+from emocore.trained.heads import modality_measures, with_outputs
 from emocore.trained.space import LabelSpace
 
 FORMAT = 1
@@ -69,6 +70,7 @@ class NetworkModality(Modality):
             self._stored = NetworkFile.read(resources.file(self.weights))
             spec = NetworkSpec(f"{self.architecture}.load", (self.weights, *self.backbones), self.inputs, 8)
             self._network = resources.network(replace(spec, revision=self.revision))
+            self.measures = modality_measures(self._stored.space, self.measures)
             if self._stored.space.labels:
                 self.labels, self.prior = self._stored.space.labels, self._stored.head["prior"]
 
@@ -78,6 +80,10 @@ class NetworkModality(Modality):
 
     def details(self, *outputs: np.ndarray) -> dict[str, Any]:
         """From one row of what the architecture returns after its features."""
+        return {}
+
+    def values(self, *outputs: np.ndarray) -> dict[str, float]:
+        """Its own `measures`, from the same."""
         return {}
 
     def predict(self, batch: Batch) -> list[Evidence | Absent]:
@@ -90,7 +96,8 @@ class NetworkModality(Modality):
         answers = {}
         if distinct:
             features, *others = self._network(*map(rows_of, zip(*distinct.values(), strict=True)))
-            targets = stored.space.targets_of(features @ stored.head["weights"] + stored.head["bias"])
-            for key, own, row, *rest in zip(distinct, features, targets, *others, strict=True):
-                answers[key] = Evidence(**stored.space.fields(row), features=own, details=self.details(*rest))
+            outputs = features @ stored.head["weights"] + stored.head["bias"]
+            for key, own, row, *rest in zip(distinct, features, outputs, *others, strict=True):
+                seen = Evidence(features=own, details=self.details(*rest), values=self.values(*rest))
+                answers[key] = with_outputs(seen, stored.space, row)
         return [one if isinstance(one, Absent) else answers[id(one)] for one in samples]

@@ -58,6 +58,7 @@ def test_a_stream_is_too_short_then_read_then_stands_still(pipeline, walker):
 def test_the_cadence_follows_the_timestamps(read, walker, rate, strides_hz):
     (evidence,) = read(walker(strides_hz), rate=rate)
     assert evidence.details["steps_per_minute"] == pytest.approx(120 * strides_hz, rel=0.06)
+    assert evidence.values == {"steps_per_minute": evidence.details["steps_per_minute"]}
 
 
 @pytest.mark.parametrize("yaw", [0, 0.8, 3.6])

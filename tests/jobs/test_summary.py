@@ -1,13 +1,17 @@
 import io
+import tracemalloc
 
 import pandas as pd
 import pytest
 from click.testing import CliRunner
 
 from emocore import Failure, Person, Result
+from emocore.analysis.intervals import Intervals
+from emocore.analysis.summary import Summary
 from emocore.cli.results import summary
 from emocore.errors import UsageError
 from emocore.outputs.json_lines import JsonLines
+from emocore.outputs.summaries import summary_table, write_summary
 
 
 def person(number, emotion, happy=None, valence=None):
@@ -70,6 +74,59 @@ def test_intervals_hold_their_start_and_not_their_end(summarised, tmp_path, inte
     assert rows == [["=rest", 3, 1, 1, 1], ["=rest", 3, 2, 1, 0], ["talk", 4.5, 1, 2, 1], ["talk", 4.5, 2, 2, 1]]
     assert "study/empty.mp4" in caplog.text
     assert ",'=rest," in summarised("--format", "csv", intervals=intervals)
+
+
+def intervals_of(folder, *bounds):
+    (folder / "phases.csv").write_text("start,end\n" + "".join(f"{start},{end}\n" for start, end in bounds))
+    return Intervals(folder / "phases.csv")
+
+
+def film(times):
+    return [frame(at, time_s, person(1, "happy", 1.0)) for at, time_s in enumerate(times)]
+
+
+@pytest.mark.parametrize(
+    ("times", "seen_s"),
+    [
+        ([at / 10 + 30 * (at >= 20) for at in range(80)], 8),
+        ([0, 30, 30.1, 30.2], 0.4),
+        ([0, 0.1, 30], 0.3),
+        ([0, 0, 0, 0.1, 30], 0.3),
+        ([0, 5, 10, 15], 20),
+        ([0, 5, 10, 600, 605], 25),
+        ([0, 0.1, 0.2, 1, 1.1], 1.2),
+    ],
+    ids=["frozen call", "gap first", "gap last", "equal times", "low rate", "low rate and gap", "short stall"],
+)
+def test_a_gap_in_the_timestamps_is_not_observed(times, seen_s):
+    (row,) = Summary(film(times)).rows()
+    assert (row["seen_s"], row["read_s"], row["frames_seen"]) == (seen_s, seen_s, len(times))
+
+
+def test_a_frozen_frame_outweighs_nothing_and_no_frame_outlasts_its_interval(tmp_path):
+    records = film(at / 10 + 30 * (at >= 20) for at in range(80))
+    records[19].people = [person(1, "sad", 0.0)]
+    rows = list(Summary(records, intervals_of(tmp_path, (0, 5), (5, 30), (30, 40), (1, 1.25))).rows())
+    assert [row["seen_s"] for row in rows] == [2, 0, 6, 0.25]
+    assert (rows[0]["emotion"], rows[0]["score_happy"], rows[1].get("emotion")) == ("happy", 0.95, None)
+
+
+@pytest.mark.parametrize("form", ["jsonl", "csv", "table"])
+def test_memory_does_not_grow_with_people_times_intervals(tmp_path, form, monkeypatch):
+    monkeypatch.setattr("emocore.outputs.summaries._ROWS_AT_ONCE", 50)
+    records = [frame(at, at / 2, person(at + 1, "happy", 1.0)) for at in range(80)]
+    intervals = intervals_of(tmp_path, *((at, at + 1) for at in range(40)))
+    with (tmp_path / "out").open("wb") as target:
+        tracemalloc.start()
+        made = Summary(records, intervals)
+        if form == "table":
+            target.writelines(line.encode() for line in summary_table(made, None))
+        else:
+            write_summary(made, form, target)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+    assert len((tmp_path / "out").read_text().splitlines()) == 3200 + {"jsonl": 0, "csv": 1, "table": 2}[form]
+    assert peak < 200 * 3200  # a row that is held takes over 400 bytes
 
 
 def test_the_table_is_short(summarised):

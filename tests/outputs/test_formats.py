@@ -18,14 +18,20 @@ from emocore.outputs.reading import read_records
 from emocore.outputs.tidy import Layout
 from emocore.outputs.tidy_csv import TidyCsv
 
-LAYOUT = Layout(EMOTIONS, {"face": EMOTIONS, "hand_gesture": ("wave", "fist")})
+LAYOUT = Layout(
+    EMOTIONS,
+    {"face": EMOTIONS, "hand": (), "hand_gesture": ("wave", "fist")},
+    measures={"face": ("yaw",), "hand": ("span", "weight", "score_x", "value_x"), "hand_gesture": ("span",)},
+    written=frozenset({"others", "reasons", "group"}),
+)
 FORMATS = ["jsonl", "csv", "parquet"]
 SCORES = dict(zip(EMOTIONS, [1e-05, 0.0, 0.0, 0.9, 0.0, 0.0, 0.09999], strict=True))
 
 
 def person(number, **fields):
     face = {"emotion": "happy", "scores": SCORES, "weight": 1.0, "details": {"head": {"yaw": -3.5}, "blink": None}}
-    modalities = {"face": face, "hand_gesture": {"absent": "no hand"}}
+    hand = {"values": {"span": 0.0, "weight": 2.0, "score_x": 3.0, "value_x": 4.0, "undeclared": 5.0}}
+    modalities = {"face": face | {"values": {"yaw": -3.5}}, "hand": hand, "hand_gesture": {"absent": "no hand"}}
     return Person(id=number, box=(-2.5, 0, 10, 20), emotion="happy", scores=SCORES, modalities=modalities, **fields)
 
 
@@ -73,6 +79,14 @@ def test_tables_have_a_row_for_each_person_empty_frame_and_failure(form, load):
     assert table["error"].notna().tolist() == [False] * 5 + [True]
     assert table.loc[0, ["x1", "face_yaw", "score_angry", "hand_gesture_weight"]].tolist() == [-2.5, -3.5, 1e-05, 0]
     assert table.loc[2, "scene_attributes"] == "open area;sunny"
+
+
+def test_a_measure_never_takes_another_column():
+    row = pd.read_csv(io.BytesIO(encoded(RECORDS, "csv"))).iloc[0]
+    assert row[["hand_span", "hand_weight", "hand_value_weight", "hand_value_score_x"]].tolist() == [0, 0, 2, 3]
+    assert Layout.of_header(list(LAYOUT.columns)) == LAYOUT
+    with pytest.raises(UsageError, match="share the column face_x1"):
+        TidyCsv(Layout(EMOTIONS, {"face": EMOTIONS}, measures={"face": ("x1",)})).head()
 
 
 def test_a_dataframe_is_typed_even_where_it_is_empty():

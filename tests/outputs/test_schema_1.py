@@ -8,6 +8,7 @@ import pytest
 
 from emocore import Failure, read_records, to_dataframe
 from emocore.outputs.meta import read_meta
+from emocore.outputs.tidy import Layout
 
 SCHEMA_1 = Path(__file__).with_name("schema_1")  # never write this folder again
 FORMATS = ("jsonl", "csv", "parquet")
@@ -37,6 +38,7 @@ def test_a_person_an_empty_photo_and_a_failure(form):
     (person,) = photo.people
     assert (person.box, person.emotion, person.scores["happy"]) == ((21.3, 13.0, 365.4, 511.2), "happy", 0.9998)
     assert person.modalities["face"].details["head"] == {"yaw": -0.6, "pitch": -9.3, "roll": 3.4}
+    assert person.modalities["face"].values == person.modalities["face"].details["head"]
     assert (person.modalities["gait"].absent, photo.group.label) == ("needs video", "positive")
     assert (empty.people, isinstance(failure, Failure), failure.source) == ([], True, "missing.jpg")
 
@@ -55,6 +57,17 @@ def test_the_face_keeps_its_columns():
     table = to_dataframe(read_records(SCHEMA_1 / "video.jsonl"))
     for column in ("time_s", "id", "score_happy", "face_score_happy", "face_yaw", "face_weight", "category_Peace"):
         assert table[column].tolist() == [float(row[column]) for row in rows]
+
+
+def test_what_the_explainers_write_moves_out_of_more_and_comes_back():
+    with (SCHEMA_1 / "video.csv").open(newline="", encoding="utf-8") as file:
+        before = list(csv.DictReader(file))
+    records = list(read_records(SCHEMA_1 / "video.csv"))
+    layout = Layout.of_records(records)
+    frames = [list(layout.rows(record)) for record in records]
+    assert [Layout.of_header(list(layout.columns)).record(rows) for rows in frames] == records
+    assert (frames[0][0]["reasons_face_contribution_happy"], frames[0][0]["group_faces"]) == (1.29882, 2)
+    assert sum(len(row["more"]) for rows in frames for row in rows) < 0.4 * sum(len(row["more"]) for row in before)
 
 
 @pytest.mark.parametrize("form", FORMATS)

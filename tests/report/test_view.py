@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from emocore.analysis.summary import Summary
 from emocore.report import timeline, view
 from emocore.report.timeline import json_text
 from emocore.report.view import View
@@ -32,6 +33,23 @@ def test_a_gap_is_never_drawn_as_an_emotion():
     assert rows[0] == [100, 0, 8, 5, 90, 10]
     assert rows[35] == [100, 0, None, None, 0, 0]
     assert 50 not in rows
+
+
+def test_a_gap_in_the_timestamps_is_drawn_and_listed_as_one():
+    (video,) = viewed(frame(at + 300 * (at >= 20), [person()]) for at in range(40))["videos"]
+    lane = next(lane for lane in video["lanes"] if lane["name"] == 1)
+    assert (lane["seen_s"], [row[1] for row in lane["rows"][18:21]]) == (pytest.approx(4), [100, 0, 100])
+    (gap,) = video["gaps"]["listed"]
+    assert (gap["what"], gap["start_s"], gap["end_s"]) == ("the video has no frames", pytest.approx(2), 32)
+
+
+def test_the_timeline_and_the_summary_name_the_same_emotion():
+    records = [frame(at, [person(1, "sad" if at < 35 else "happy")]) for at in range(69)]
+    for record in records[:35]:
+        record.people[0].scores = {"happy": 0.45, "sad": 0.55}
+    (row,), (_, lane) = Summary(records).rows(), viewed(records)["videos"][0]["lanes"]
+    assert (lane["emotion"], lane["seen_s"]) == (row["emotion"], pytest.approx(row["seen_s"]))
+    assert row["emotion"] == "sad"
 
 
 def test_the_same_file_twice_makes_two_videos():

@@ -30,6 +30,7 @@ def test_a_model_of_format_1_answers_as_it_did():
     person = Pipeline(model=FORMAT_1, **TOY)(ORANGE).people[0]
     assert (person.emotion, person.scores["warm"]) == ("warm", pytest.approx(0.63021, abs=1e-4))
     assert person.values == {"heat": pytest.approx(19.61467, abs=1e-3)}
+    assert person.modalities["tint"].values == person.values
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,11 @@
 const [BIN, SEEN, FLAG, VALENCE, AROUSAL, FIRST_LABEL] = [0, 1, 2, 3, 4, 5];
 const CHART_WIDTH = 1000;
 const laneTitle = (lane) => (lane.name === "group" ? "Group" : `Person ${lane.name}`);
+const timeScale = ({ edges }) => (bin) => (CHART_WIDTH * (edges[bin] - edges[0])) / (edges.at(-1) - edges[0]);
 
 // Scores are stacked from the bottom. What is left of the time in view is a gap.
 function laneChart(look, video, lane) {
-  const { edges } = video, x = (bin) => (CHART_WIDTH * (edges[bin] - edges[0])) / (edges.at(-1) - edges[0]);
+  const x = timeScale(video);
   const column = (row, low, high) => (high > low ? `M${x(row[BIN])},${100 - low}H${x(row[BIN] + 1)}V${100 - high}H${x(row[BIN])}Z` : "");
   const below = (row, place) => row.slice(FIRST_LABEL, FIRST_LABEL + place).reduce((sum, share) => sum + share, 0);
   const band = (lowOf, highOf) => lane.rows.map((row) => column(row, lowOf(row), highOf(row))).join("");
@@ -21,8 +22,7 @@ function laneChart(look, video, lane) {
 }
 
 function laneSummary(lane) {
-  const most = Math.max(...lane.totals_s), read = lane.totals_s.reduce((sum, seconds) => sum + seconds, 0);
-  const reading = read ? `, read ${percent(read / lane.seen_s)} of it, most often ${lane.labels[lane.totals_s.indexOf(most)]}` : ", never read";
+  const reading = lane.emotion ? `, read ${percent(lane.named_s / lane.seen_s)} of it, most often ${lane.emotion}` : ", never read";
   return `in view for ${clock(lane.seen_s)}${reading}`;
 }
 

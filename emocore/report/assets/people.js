@@ -33,6 +33,7 @@ function personFacts(look, person) {
   return el("div",
     person.explanation && el("p.explanation", person.explanation),
     el("div.facts", person.scores && bars(look, person.scores), evidence(look, person)),
+    measureBars(look, person),
     dimensions.length > 0 && el("p.muted", `From 1 to 10: ${dimensions.join(", ")}.`),
     categories.length > 0 && el("p.muted", `Strongest categories: ${categories.join(", ")}.`),
     el("div.pictures", (person.pictures ?? []).map((picture) =>
@@ -49,7 +50,7 @@ function bars(look, scores) {
 
 function evidence(look, person) {
   const rows = Object.entries(person.modalities).map(([name, one]) => {
-    if (!one.emotion) return el("tr.muted", el("td", name), el("td", { colspan: 3 }, one.absent ?? "no scores"));
+    if (!one.emotion) return el("tr.muted", el("td", name), el("td", { colspan: 3 }, one.absent ?? (one.values ? "measures only" : "no scores")));
     const score = one.scores?.[one.emotion];
     return el("tr", el("td", name),
       el("td", chip(look, one.emotion, score === undefined ? one.emotion : `${one.emotion} ${percent(score)}`)),

@@ -14,6 +14,7 @@ function videoCard(look, video, file) {
   const cursor = el("div.cursor"), time = el("b");
   const slider = el("input", { type: "range", min: 0, max: video.moments.length - 1, value: 0, "aria-label": "Time" });
   const player = el("video", { controls: true, playsinline: true, hidden: true });
+  const hidden = new Set();
   let chart, current;
 
   function show(frame) {
@@ -48,14 +49,15 @@ function videoCard(look, video, file) {
       jumpTo(frames.at(frames.indexAt(start + (length * (event.clientX - box.left)) / box.width)));
     };
     return el("div.lanes", { onclick }, some.map((lane) =>
-      el("div.lane", el("p", el("b", laneTitle(lane)), " ", el("span.muted", laneSummary(lane))), laneChart(look, video, lane))), cursor, timeAxis(video));
+      el("div.lane", el("p", el("b", laneTitle(lane)), " ", el("span.muted", laneSummary(lane))), laneChart(look, video, lane),
+        measureCharts(look, video, lane, hidden))), cursor, timeAxis(video));
   }
 
   slider.oninput = () => jumpTo(frames.at(Number(slider.value)));
   player.onplay = player.onseeked = follow;
   const root = el("article.card", el("h3", video.source),
     el("p.muted", `${clock(length)} long, ${counted(video.frames, "frame")} analysed`),
-    pager(lanes, LANES_PER_PAGE, showLanes), legend(look, lanes),
+    measureSwitches(look, video, hidden), pager(lanes, LANES_PER_PAGE, showLanes), legend(look, lanes),
     el("div.controls", slider, time),
     el("div.split", el("div", stage(frames.at(0), player, marks), fileChooser(player, file, () => jumpTo(current)), context), cards),
     el("div.split", el("div", el("h4", "Valence and arousal"), planeHolder),

@@ -2,10 +2,11 @@
 
 function showView(root, view, file) {
   const colours = new Map(view.colours);
-  const look = { labels: view.labels, bones: view.bones, colour: (label) => colours.get(label) ?? "rgb(170, 170, 170)" };
+  const look = { labels: view.labels, bones: view.bones, measures: view.measures, colour: (label) => colours.get(label) ?? "rgb(170, 170, 170)" };
   const videos = view.videos.length > 0 && videoSection(look, view.videos, file);
   const photos = view.photos.length > 0 && gallery(look, view.photos);
-  root.replaceChildren(el("div", overview(look, view), failures(view.failures), review(view, videos, photos), videos.root, photos.root));
+  root.replaceChildren(el("div", overview(look, view), failures(view.failures), review(view, videos, photos), videos.root, photos.root,
+    measureGlossary(view.measures)));
 }
 
 function overview(look, view) {

@@ -5,7 +5,7 @@ import numpy as np
 from emocore.plugin import Absent, Batch, Evidence, Face, Frame, Modality, Resources
 from emocore.scores import softmax
 from emocore_plugins.face.readability import NO_MESH, ReadabilityOptions, readable_head
-from emocore_plugins.shared.head import frontal
+from emocore_plugins.shared.head import HEAD_POSE, frontal
 
 _LIPS = [61, 291, 0, 17, 13, 14, 78, 308, 40, 270, 91, 321, 81, 311, 178, 402]
 _EYES = [33, 133, 159, 145, 263, 362, 386, 374]
@@ -22,6 +22,7 @@ class FaceGeometry(Modality):
     Options = ReadabilityOptions
     options: ReadabilityOptions
     needs = ("face_mesh",)
+    measures = HEAD_POSE
     weight = 1.0
 
     def __init__(self, options: ReadabilityOptions, resources: Resources) -> None:
@@ -40,5 +41,5 @@ class FaceGeometry(Modality):
         shape = shape_of(face.mesh)
         scores = softmax(shape @ self._fitted["weights"] + self._fitted["bias"])
         valence, arousal = (scores @ self._fitted["dimensions"]).tolist()
-        dimensions = {"valence": valence, "arousal": arousal}
-        return Evidence(scores, dimensions=dimensions, features=shape, details={"head": head.degrees()})
+        dimensions, pose = {"valence": valence, "arousal": arousal}, head.degrees()
+        return Evidence(scores, dimensions=dimensions, features=shape, details={"head": pose}, values=pose)

@@ -11,7 +11,7 @@ from emocore_plugins.face.ratings import ratings_of
 from emocore_plugins.face.readability import BLANK, LEAST_CONTRAST, ReadabilityOptions, head_pose, readable_head
 from emocore_plugins.face.reader import FaceReader
 from emocore_plugins.shared.framing import views_of
-from emocore_plugins.shared.head import Head
+from emocore_plugins.shared.head import HEAD_POSE, Head
 
 _SURE = 0.98
 
@@ -31,6 +31,7 @@ class FaceModality(Modality):
         "group": f"{__package__}.papers.modalities:GroupFaceModality",
     }
     needs = ("face_mesh",)
+    measures = HEAD_POSE
     weight = 1.0
 
     def __init__(self, options: FaceOptions, resources: Resources) -> None:
@@ -73,9 +74,11 @@ class FaceModality(Modality):
         if sigmoid(-logits[-1]) < needed:
             return Absent("face hidden, or not a face")
         scores = softmax(logits[:-1] @ self._fitted["weights"] + self._fitted["bias"])
+        pose = head_pose(head, self._yaw_curve) if head else None
         return Evidence(
             scores,
             dimensions=ratings_of(scores, mesh, self._fitted),
             features=features.astype(np.float32),
-            details={"head": head_pose(head, self._yaw_curve) if head else None},
+            details={"head": pose},
+            values=pose or {},
         )

@@ -119,7 +119,8 @@ class _LearnedFusion(TrainableFusion):
     def _credited(self, verdict: Verdict, joint: Evidence, read: Mapping[str, float]) -> Verdict:
         if read:
             values = {} if self._is_bundled else joint.values
-            verdict = replace(verdict, values=values, attention=read if self.network is ADAPTIVE else {})
+            details = {name: {"attention": round(share, 4)} for name, share in read.items() if self.network is ADAPTIVE}
+            verdict = replace(verdict, values=values, details=details)
         if _JOINT not in verdict.weights:
             return verdict
         weights = {name: share * verdict.weights[_JOINT] for name, share in read.items()}

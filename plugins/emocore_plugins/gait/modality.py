@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import Field
 
 from emocore.labels import GAIT_EMOTIONS
-from emocore.plugin import Absent, Batch, Evidence, Modality, Options, Resources
+from emocore.plugin import Absent, Batch, Evidence, Measure, Modality, Options, Resources
 from emocore.scores import sigmoid, softmax
 from emocore_plugins.gait.features import ANKLES, EARS, STRIDES_HZ, WRISTS, Measured, Walks, measure, shortfall
 from emocore_plugins.gait.window import PoseWindow
@@ -112,6 +112,7 @@ class GaitModality(Modality):
     architectures = {"emersk": f"{__package__}.emersk.modality:EmerskGait"}
     needs = ("pose_window",)
     labels = GAIT_EMOTIONS
+    measures = (Measure("steps_per_minute", "The pace of the last few steps.", unit="per minute", smoothed=False),)
     weight = 0.3  # it learnt from acted walks and simulated cameras
 
     def __init__(self, options: GaitOptions, resources: Resources) -> None:
@@ -137,12 +138,16 @@ class GaitModality(Modality):
         if gaits.walking[row] < self.options.threshold:
             return Absent("not walking")
         traits = zip((gaits.traits[row] * shown).tolist(), _WORDS, strict=True)
-        details = {
-            "steps_per_minute": round(120 * float(gaits.strides_hz[row])),
-            "described": [word for value, words in traits if abs(value) > _NOTABLE and (word := words[value > 0])],
-        }
+        described = [word for value, words in traits if abs(value) > _NOTABLE and (word := words[value > 0])]
+        values = {"steps_per_minute": round(120 * float(gaits.strides_hz[row]))}
         features = np.concatenate([gaits.traits[row], np.nan_to_num(gaits.features[row])], dtype=np.float32)
-        return Evidence(gaits.scores[row], reliability=float(gaits.walking[row]), features=features, details=details)
+        return Evidence(
+            gaits.scores[row],
+            reliability=float(gaits.walking[row]),
+            features=features,
+            details={**values, "described": described},
+            values=values,
+        )
 
 
 def _absence(window: PoseWindow | Absent) -> Absent | None:

@@ -11,6 +11,7 @@ from emocore.plugin import (
     Absent,
     Batch,
     Cut,
+    Measure,
     NetworkInput,
     NetworkModality,
     Options,
@@ -40,6 +41,7 @@ class McaerModality(NetworkModality):
     Options = McaerOptions
     options: McaerOptions
     needs = ("pose", "face_mesh")
+    measures = tuple(Measure(f"{name}_stream", f"The weight of the {name} stream.", range=(0, 1)) for name in STREAMS)
     architecture = f"{__package__}.network:Mcaer"
     weights, backbones = "mcaer", ("resnet18", "face")
     inputs = (
@@ -74,6 +76,9 @@ class McaerModality(NetworkModality):
 
     def details(self, *outputs: np.ndarray) -> dict[str, Any]:
         return {"streams": {name: round(weight, 3) for name, weight in zip(STREAMS, outputs[0].tolist(), strict=True)}}
+
+    def values(self, *outputs: np.ndarray) -> dict[str, float]:
+        return {f"{name}_stream": weight for name, weight in self.details(*outputs)["streams"].items()}
 
     def _sample(self, row: Row, pose: Pose | Absent, keypoints: np.ndarray | None, small: np.ndarray) -> Sample:
         face, measured = row.figure.face, np.zeros(MEASURED)

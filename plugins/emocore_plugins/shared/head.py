@@ -5,6 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from emocore.plugin import Measure
+
+HEAD_POSE = (
+    Measure("yaw", "How far the head is turned to the picture's right.", unit="degrees", smoothed=False),
+    Measure("pitch", "How far the head is raised.", unit="degrees", smoothed=False),
+    Measure("roll", "How far the head is tilted clockwise.", unit="degrees", smoothed=False),
+)
+
 # Pairs of mirror-image points (eye corners, temples, cheeks), and points on the midline.
 _RIGHT, _LEFT = [33, 127, 234, 93], [263, 356, 454, 323]
 _FOREHEAD, _CHIN = 10, 152

@@ -9,12 +9,14 @@ from emocore.geometry import Region
 from emocore.plugin import Absent, Batch, Face, Frame, NetworkInput, NetworkModality, Resources, Sample
 from emocore_plugins.face.readability import BLANK, LEAST_CONTRAST, readable_head
 from emocore_plugins.shared.framing import SIDE, face_crop, region_of
+from emocore_plugins.shared.head import HEAD_POSE
 
 GROUP_SIDE = 64
 
 
 class _PaperFace(NetworkModality):
     needs = ("face_mesh",)
+    measures = HEAD_POSE  # left empty, so that a table has the same columns with every architecture
     weight = 1.0
 
     def __init__(self, options: Any, resources: Resources) -> None:

@@ -1,0 +1,94 @@
+"""How long each frame counts, and sums weighted by that time. Summaries and the report's timelines both use these."""
+
+from collections import deque
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+from statistics import median_low
+from typing import NamedTuple
+
+from emocore.results.record import Result
+
+_LONE_FRAME_S = 0.04
+_LEAST_S = 1e-6  # frames may share a timestamp
+# A wait for the next frame is a gap if it is longer than this, and this many times the usual wait around it.
+_GAP_S, _GAP_STEPS = 1.0, 4
+_AROUND = 8  # frames on either side
+
+
+class Span(NamedTuple):
+    """A frame and the time that it stands for."""
+
+    result: Result
+    start_s: float
+    seconds: float
+
+
+class Spans:
+    """Takes one input's results in order, and gives each back, a few frames later, with how long it lasted.
+
+    A frame lasts until the next. Before a gap, as in a frozen call, it lasts only as long as its neighbours.
+    """
+
+    def __init__(self) -> None:
+        self._waiting: deque[Result] = deque()
+        self._times_s: deque[float] = deque(maxlen=2 * _AROUND + 1)
+        self._seconds = _LONE_FRAME_S
+
+    def is_continued_by(self, result: Result) -> bool:
+        last = self._waiting[-1] if self._waiting else None
+        return last is None or (result.source == last.source and result.frame > last.frame)
+
+    def add(self, result: Result) -> Iterator[Span]:
+        self._waiting.append(result)
+        self._times_s.append(result.time_s or 0.0)
+        return self._released(_AROUND)
+
+    def finish(self) -> Iterator[Span]:
+        return self._released(0)
+
+    def _released(self, kept: int) -> Iterator[Span]:
+        while len(self._waiting) > kept:
+            result = self._waiting.popleft()
+            start_s = result.time_s or 0.0
+            if self._waiting:  # the last frame lasts as long as the one before
+                self._seconds = self._capped(max((self._waiting[0].time_s or 0.0) - start_s, _LEAST_S))
+            yield Span(result, start_s, self._seconds)
+
+    def _capped(self, step_s: float) -> float:
+        if step_s <= _GAP_S:
+            return step_s
+        usual_s = median_low(later - earlier for earlier, later in pairwise(self._times_s) if later > earlier)
+        return usual_s if step_s > _GAP_STEPS * usual_s else step_s
+
+
+class Tally:
+    """Of one person, or the group, over some time."""
+
+    def __init__(self) -> None:
+        self.seen_s = 0.0
+        self.named_s: dict[str, float] = {}  # by emotion
+        self.totals: dict[str, float] = {}  # each number times its seconds
+        self._known_s: dict[str, float] = {}
+
+    def add(self, seconds: float, emotion: str | None, numbers: Mapping[str, float]) -> None:
+        self.seen_s += seconds
+        if emotion:
+            self.named_s[emotion] = self.named_s.get(emotion, 0.0) + seconds
+        for name, number in numbers.items():
+            self.totals[name] = self.totals.get(name, 0.0) + seconds * number
+            self._known_s[name] = self._known_s.get(name, 0.0) + seconds
+
+    def absorb(self, other: "Tally") -> None:
+        self.seen_s += other.seen_s
+        for own, more in ((self.named_s, other.named_s), (self.totals, other.totals), (self._known_s, other._known_s)):
+            for name, amount in more.items():
+                own[name] = own.get(name, 0.0) + amount
+
+    def mean(self, name: str) -> float | None:
+        """Over the time in which the number was known."""
+        return self.totals[name] / self._known_s[name] if name in self.totals else None
+
+    @property
+    def emotion(self) -> str | None:
+        """The one named for longest."""
+        return max(self.named_s, key=self.named_s.__getitem__, default=None)

@@ -1,0 +1,56 @@
+"""The numbers that a component declares, and the columns that hold them."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
+
+from emocore.labels import DIMENSIONS
+from emocore.results.record import Person
+
+VALUE = "value_"
+_MODALITY_FIELDS = {"emotion", "absent", "weight", *DIMENSIONS}
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A number that a component reports for each person. Give it a unit, a range or both.
+
+    Args:
+        name: Its key in `values`.
+        meaning: One line for the reader of the results.
+        unit: Such as "degrees".
+        range: The lowest and the highest value. One outside it fails the input.
+        smoothed: Whether a modality's values are averaged over `smoothing_s` in video, as its scores are.
+            Turn it off for counts, events such as a blink, and angles that wrap round.
+    """
+
+    name: str
+    meaning: str
+    _: KW_ONLY
+    unit: str = ""
+    range: tuple[float, float] | None = None
+    smoothed: bool = True
+
+    def __post_init__(self) -> None:
+        if not (self.name and self.meaning and (self.unit or self.range)):
+            raise ValueError(f"the measure '{self.name}' needs a name, a meaning, and a unit or a range")
+        if self.range and not (len(self.range) == 2 and -math.inf < self.range[0] <= self.range[1] < math.inf):
+            raise ValueError(f"the range of the measure '{self.name}' must be two finite numbers, the lower first")
+
+
+def column_of(modality: str | None, name: str) -> str:
+    """MODALITY_NAME, or value_NAME for one of the person's own values."""
+    if modality is None:
+        return VALUE + name
+    # Users name their ratings, and one called "weight" must not land in the column of the modality's vote.
+    is_taken = name in _MODALITY_FIELDS or name.startswith(("score_", VALUE))
+    return f"{modality}_{VALUE * is_taken}{name}"
+
+
+def values_of(person: Person) -> Iterator[tuple[str | None, str, float]]:
+    """Each value of a person, with the modality that measured it, if one did, and its name."""
+    for name, value in (person.values or {}).items():
+        yield None, name, value
+    for modality, reading in person.modalities.items():
+        for name, value in (reading.values or {}).items():
+            yield modality, name, value

@@ -24,7 +24,12 @@ class Options(BaseModel):
 
 
 class Component(ABC):  # noqa: B024
-    """Built once per pipeline and shared by its streams and threads, so it keeps no state between calls."""
+    """Built once per pipeline and shared by its streams and threads, so it keeps no state between calls.
+
+    Args:
+        options: An instance of its `Options`, with the user's settings.
+        resources: The pipeline's models, device and threads.
+    """
 
     Options: ClassVar[type[BaseModel]] = Options
     needs: tuple[str, ...] = ()  # cues that must be computed
@@ -50,14 +55,22 @@ class Provider(Component):
 
     @abstractmethod
     def provide(self, batch: Batch, memory: Any) -> Mapping[str, Sequence[Any]]:
-        """Each cue in `gives`, with one value per frame or row; `Absent` where there is none."""
+        """Compute the cues in `gives`.
+
+        Args:
+            batch: The frames, with the cues in `needs`. It has no rows until the people are found.
+            memory: What `new_memory` returned for this stream.
+
+        Returns:
+            For each cue, one value per frame or row, as `per` says; `Absent` where there is none.
+        """
 
 
 class Modality(Component):
     """Reads emotion from cues."""
 
     labels: tuple[str, ...] = EMOTIONS  # it votes if these are the pipeline's labels, or some of them
-    prior: np.ndarray | None = None  # class shares that its scores are calibrated for; None means equal shares
+    prior: np.ndarray | None = None  # (len(labels),) shares that its scores are calibrated for; None if equal
     weight: float = 0.5  # 1 for a cue that can be trusted alone, less for one that supports others
     measures: Sequence[Measure] = ()  # what its `Evidence.values` hold
     retrained: bool = False  # true where a user's model has replaced its head
@@ -66,7 +79,15 @@ class Modality(Component):
 
     @abstractmethod
     def predict(self, batch: Batch) -> Sequence[Evidence | Absent]:
-        """One answer per row, in order."""
+        """Read each person.
+
+        Args:
+            batch: At least one row, with the cues in `needs`. For row `i`, a row cue is `batch.cues[name][i]`, and a
+                frame cue is `batch.cues[name][batch.rows[i].frame_position]`.
+
+        Returns:
+            One answer per row, in order.
+        """
 
 
 Readings = Mapping[str, Evidence | Absent]  # one person's, by modality
@@ -81,7 +102,16 @@ class Fusion(Component):
     def fuse(
         self, people: Sequence[Readings], modalities: Mapping[str, Modality], labels: tuple[str, ...]
     ) -> Sequence[Verdict]:
-        """One verdict per person, with scores over `labels`. A person may lack any of the modalities."""
+        """Join each person's readings.
+
+        Args:
+            people: Each person's answers by modality, already smoothed. Any of them may be `Absent`.
+            modalities: The run's, by name, for their `labels`, `prior` and `weight`.
+            labels: What the verdicts' scores are over.
+
+        Returns:
+            One verdict per person, in order.
+        """
 
 
 @dataclass(frozen=True)
@@ -109,4 +139,9 @@ class Explainer(Component):
 
     @abstractmethod
     def explain(self, analysis: Analysis, memory: Any) -> None:
-        """Fill in fields of `analysis.results`."""
+        """Fill in fields of `analysis.results`.
+
+        Args:
+            analysis: The batch after fusion, with what the explainers before this one wrote.
+            memory: What `new_memory` returned for this stream.
+        """

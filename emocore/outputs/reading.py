@@ -15,7 +15,14 @@ logger = logging.getLogger(__name__)
 
 
 def read_records(path: str | os.PathLike[str]) -> Iterator[Record]:
-    """The records of a JSON Lines, CSV or Parquet file, one at a time. Those of an unfinished run open too."""
+    """The records of a JSON Lines, CSV or Parquet file, one at a time. Those of an unfinished run open too.
+
+    Args:
+        path: What `emocore run -o` wrote. Its content tells the format, whatever the suffix.
+
+    Raises:
+        UsageError: The file cannot be read, or holds something else.
+    """
     try:
         for stored in scan(holder_of(Path(path))):
             yield upgraded(stored.load())

@@ -37,8 +37,15 @@ logging.getLogger("emocore").addHandler(logging.NullHandler())
 class Pipeline:
     """Reads emotion from photos and video. One pipeline can serve many streams and threads.
 
-    Keyword arguments are the fields of `Settings`. `plugins` adds components without installing them, and
-    `progress` shows model downloads on stderr.
+    Args:
+        modalities: Names, as a list or joined by commas. By default, the preset's.
+        plugins: Components to add without installing them.
+        progress: Whether to show model downloads on stderr.
+        **settings: The fields of `Settings`, such as `preset`, `model`, `fps`, `device` and `options`.
+
+    Raises:
+        UsageError: A name or an option is wrong.
+        PluginError: A component cannot be loaded.
     """
 
     def __init__(
@@ -59,7 +66,16 @@ class Pipeline:
     def __call__(
         self, photo: object, *, boxes: ArrayLike | None = None, cues: Mapping[str, Sequence[Any]] | None = None
     ) -> Result:
-        """Analyse one photo: a path, an RGB uint8 array or a PIL image."""
+        """Analyse one photo.
+
+        Args:
+            photo: A path, an (H, W, 3) RGB uint8 array or a PIL image.
+            boxes: (N, 4) people as x1, y1, x2, y2 in pixels, in place of detection. They come out in this order.
+            cues: Row cues by name, in place of their providers, with one value for each box.
+
+        Raises:
+            InputError: The photo cannot be read, or the boxes do not fit it.
+        """
         return self.inspect(photo, boxes=boxes, cues=cues).results[0]
 
     def inspect(
@@ -78,10 +94,16 @@ class Pipeline:
     def stream(
         self, source: Named | Iterable[Any], *, frame_rate: float = 30.0, reconnect_s: float = RECONNECT_S
     ) -> Generator[Result, None, None]:
-        """Analyse a file, a folder, a camera (`camera:0`), a URL, or an iterable of frames or `(frame, time_s)` pairs.
+        """Yield a result for each frame, in order. Live input gives its newest frame each time.
 
-        Frames without a time are taken to be `frame_rate` a second. Live input gives its newest frame each time, and
-        is tried for `reconnect_s` when it is lost. A bad input raises after its good frames.
+        Args:
+            source: A file, a folder, a camera (`camera:0`), a URL, or an iterable of (H, W, 3) RGB uint8 frames or
+                of `(frame, time_s)` pairs.
+            frame_rate: Frames a second, for those that come without a time.
+            reconnect_s: How long to try again when live input is lost.
+
+        Raises:
+            InputError: An input is bad. Its good frames come first.
         """
         if isinstance(source, str | os.PathLike):
             inputs = (replace(entry, reconnect_s=reconnect_s) for entry in find_inputs([source]))
@@ -100,7 +122,11 @@ class Pipeline:
             yield result
 
     def run(self, inputs: Named | Iterable[Named | Input]) -> Generator[Record, None, None]:
-        """The records that `emocore run` writes: a bad input gives a `Failure`, and the rest go on."""
+        """Yield the records that `emocore run` writes: a bad input gives a `Failure`, and the rest go on.
+
+        Args:
+            inputs: One or more paths of photos, videos or folders, cameras or URLs.
+        """
         for outcome in self.analyse([inputs] if isinstance(inputs, str | os.PathLike) else inputs):
             yield from records_of(outcome)
 
@@ -123,7 +149,7 @@ class Pipeline:
                     yield outcome
 
     def session(self, source: str = "frames") -> Session:
-        """A new stream, for frames that the caller pushes one at a time."""
+        """A new stream, for frames that the caller pushes one at a time. Its results carry the name `source`."""
         if self._closed:
             raise UsageError("This pipeline is closed. Make a new one.")
         return Session(self.assembly, self.settings, source)

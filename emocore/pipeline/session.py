@@ -49,7 +49,14 @@ class Session:
         boxes: ArrayLike | None = None,
         cues: Mapping[str, Sequence[Any]] | None = None,
     ) -> Result:
-        """Analyse the next frame, taken at `time_s` on any clock that does not run backwards."""
+        """Analyse the next frame.
+
+        Args:
+            image: An (H, W, 3) RGB uint8 array or a PIL image.
+            time_s: When it was taken, on any clock that does not run backwards.
+            boxes: (N, 4) people as x1, y1, x2, y2 in pixels, in place of detection.
+            cues: Row cues by name, in place of their providers, with one value for each box.
+        """
         if not (math.isfinite(time_s) and time_s >= self._last_time_s):
             cause = f"time_s {time_s} does not follow {self._last_time_s}. Start a new session for a new clock."
             raise InputError(self._source, cause)
@@ -66,6 +73,7 @@ class Session:
         return self._with_cues(Batch([self._prepared(frame) for frame in frames]), self._finding)
 
     def interpret(self, batch: Batch) -> Analysis:
+        """The second half: the other cues, the modalities, smoothing, fusion and the explainers."""
         assembly, batch = self._assembly, self._with_cues(batch, self._measuring)
         readings = self._readings(batch)
         with blamed_on(assembly.fusion_name):

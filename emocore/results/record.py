@@ -129,6 +129,8 @@ class ModalityResult(Part):
 
 
 class Person(Part):
+    """One person in one frame. Boxes are x1, y1, x2, y2 in pixels, and what was not computed is null."""
+
     id: int
     box: Box
     face_box: Box | None = None
@@ -154,6 +156,8 @@ class Person(Part):
 
 
 class Result(Part):
+    """One analysed frame or photo. `time_s` counts from the first frame, and is null for a photo."""
+
     schema_version: int = Field(default=SCHEMA_VERSION, alias="schema")
     source: str
     frame: int
@@ -171,7 +175,7 @@ class Result(Part):
         return pkgutil.resolve_name("emocore.outputs.dataframe:to_dataframe")([self])
 
     def draw(self, image: object | None = None) -> "Image":
-        """The result on `image`, or on the file that it came from."""
+        """The result on `image`, an (H, W, 3) RGB uint8 array or a PIL image, or on the file that it came from."""
         return pkgutil.resolve_name("emocore.drawing.overlay:drawn")(self, image)
 
     def _repr_png_(self) -> bytes:
@@ -182,6 +186,8 @@ class Result(Part):
 
 
 class Failure(Part):
+    """An input that could not be analysed, or not to its end."""
+
     schema_version: int = Field(default=SCHEMA_VERSION, alias="schema")
     source: str
     error: str

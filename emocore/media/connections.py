@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from tempfile import TemporaryFile
-from typing import BinaryIO, Protocol
+from typing import Any, BinaryIO, Protocol
 
 import av
 import cv2
@@ -14,6 +14,7 @@ import numpy as np
 from av.container import InputContainer
 
 from emocore.errors import InputError
+from emocore.media.display import Decoded, deinterlaced
 from emocore.media.videos import Video
 
 _OPEN_TIMEOUT_S, _READ_TIMEOUT_S = 10.0, 5.0
@@ -98,8 +99,8 @@ class Network(Video):
 
     def pictures(self) -> Iterator[tuple[float | None, np.ndarray]]:
         try:
-            for time_s, frame in self.decode() if self.finite else self._live_frames():
-                yield time_s, self.upright_rgb(frame)
+            for picture in (one for _, one in self.decode()) if self.finite else deinterlaced(self._live_frames()):
+                yield picture.time_s, self.upright_rgb(picture)
             return
         except InputError as error:
             cause = error.cause
@@ -107,32 +108,26 @@ class Network(Video):
             cause = f"the stream broke off ({_cause(error)})."
         raise InputError(self._source, cause)  # out here, FFmpeg's error with the URL is not chained to it
 
-    def _is(self, *names: str) -> bool:
-        return not set(names).isdisjoint(self._container.format.name.split(","))
-
-    def _frames(self) -> Iterator[av.VideoFrame]:
+    def _packets(self) -> Iterator["av.Packet[Any]"]:
         reached_s = 0.0
         try:
-            for frame in super()._frames():
-                reached_s = frame.time or 0.0
-                yield frame
+            for packet in super()._packets():
+                reached_s = max(reached_s, (packet.pts or 0) * float(packet.time_base or 0))
+                yield packet
         except OSError:
             # Without a stated length, FFmpeg takes the end of the connection for an error, even at the video's end.
-            rest = self._stream.decode()
-            yield from rest
-            reached_s = max([reached_s, *(frame.time or 0.0 for frame in rest)])
             step_s = 1 / float(self._stream.guessed_rate or 1)
             if (self._container.size or 0) > 0 or reached_s < (self.duration_s or 0) - 2 * step_s:
                 raise
 
-    def _live_frames(self) -> Iterator[tuple[float | None, av.VideoFrame]]:
+    def _live_frames(self) -> Iterator[Decoded]:
         clocked, deadline = not self._is(*_MOTION_JPEG), time.monotonic() + _FIRST_PICTURE_S
         for packet in self._container.demux(self._stream):
             frames = []
             with suppress(av.InvalidDataError):  # the next key frame mends it
                 frames = [frame for frame in self._stream.decode(packet) if not frame.is_corrupt]
             for frame in frames:
-                yield frame.time if clocked else None, frame
+                yield Decoded(frame, self._shapes.of(frame), frame.time if clocked else None)
                 deadline = time.monotonic() + _FIRST_PICTURE_S
             if time.monotonic() > deadline:
                 return

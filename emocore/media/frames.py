@@ -29,6 +29,7 @@ class Frame:
     boxes: np.ndarray | None = None  # (N, 4) people given by the caller, in place of detection
     is_face_crop: bool = False
     cues: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # the caller's own row cues, one value per box
+    is_damaged: bool = False  # it lies between a lost packet and the next key frame
 
     @property
     def width(self) -> int:
@@ -45,24 +46,31 @@ def read_frames(entry: Input, fps: float | None = None) -> Generator[Frame, None
     picture = photos.open_picture(entry.path, entry.source)
     if picture is not None:
         with picture:
+            photos.check_size(entry.source, *picture.size, entry.most_pixels)
             if photos.is_animation(picture, entry.source):
-                yield from thinned(entry, photos.animation_frames(picture, entry.source), lambda rgb: rgb, fps)
+                timed = photos.animation_frames(picture, entry.source, entry.most_pixels)
+                yield from thinned(entry, timed, lambda rgb: rgb, fps)
             else:
                 yield Frame(photos.upright_rgb(picture, entry.source), entry.source, boxes=entry.boxes)
         return
     from emocore.media.videos import Video  # a run on photos need not load FFmpeg
 
-    with closing(Video.open(entry.path, entry.source)) as video:
-        yield from thinned(entry, video.decode(), video.upright_rgb, fps)
+    with closing(Video.open(entry.path, entry.source, entry.most_pixels)) as video:
+        yield from thinned(entry, video.decode(), video.upright_rgb, fps, lambda decoded: decoded.is_damaged)
 
 
 def thinned(
-    entry: Input, timed: Iterable[tuple[float, T]], to_rgb: Callable[[T], np.ndarray], fps: float | None
+    entry: Input,
+    timed: Iterable[tuple[float, T]],
+    to_rgb: Callable[[T], np.ndarray],
+    fps: float | None,
+    is_damaged: Callable[[T], bool] = lambda _: False,
 ) -> Generator[Frame, None, None]:
     start_s = entry.resumed.replay_from_s if entry.resumed else 0.0
     for index, time_s, decoded in first_of_each(timed, fps):
         if time_s >= start_s:
-            yield Frame(to_rgb(decoded), entry.source, index, round(time_s, 6), entry.boxes)
+            image = to_rgb(decoded)
+            yield Frame(image, entry.source, index, round(time_s, 6), entry.boxes, is_damaged=is_damaged(decoded))
 
 
 def first_of_each(timed: Iterable[tuple[float, T]], fps: float | None) -> Iterator[tuple[int, float, T]]:

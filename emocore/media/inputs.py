@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from emocore.media.photos import PHOTO_SUFFIXES
+from emocore.media.photos import MOST_PIXELS, PHOTO_SUFFIXES
 
 VIDEO_SUFFIXES = frozenset(
     [".mp4", ".m4v", ".mov", ".qt", ".3gp", ".3g2", ".mkv", ".webm", ".avi", ".wmv", ".asf", ".mpg", ".mpeg", ".vob",
@@ -45,6 +45,7 @@ class Input:
     address: str | None = field(default=None, repr=False)  # of a camera or stream, with any password
     reconnect_s: float = RECONNECT_S  # how long to keep trying when it is lost
     resumed: Break | None = None
+    most_pixels: int = MOST_PIXELS  # in a picture or frame
 
     @classmethod
     def named(cls, typed: str | os.PathLike[str], problem: str | None = None) -> "Input":
@@ -84,7 +85,7 @@ def _walk(folder: str, above: frozenset[Path]) -> Iterator[Input]:
     for entry in entries:
         if entry.name.startswith("."):
             continue
-        if entry.is_dir():
+        if os.path.isdir(entry):  # noqa: PTH112  (the entry's own method raises on a link to itself)
             yield from _walk(entry.path, above | {real})
         elif Path(entry.name).suffix.lower() in _MEDIA_SUFFIXES:
             yield Input.named(entry.path)

@@ -1,15 +1,18 @@
 """Still pictures and animations, as a viewer shows them."""
 
+import os
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageSequence, JpegImagePlugin, PngImagePlugin, UnidentifiedImageError
 
 from emocore.errors import InputError
+from emocore.media.profiles import in_srgb
 
 MOST_PIXELS = 250_000_000  # above the 200 megapixels of the largest phone cameras
 PHOTO_SUFFIXES = frozenset(
@@ -29,11 +32,13 @@ _TURNS = {
     8: Image.Transpose.ROTATE_90,
 }
 _DEFAULT_DELAY_MS = 100  # what browsers give an animation frame that states none
+_END_OF_JPEG = b"\xff\xd9"
+_FILLERS = (b"\x00" * 16, b"\xaa" * 16)  # more than a JPEG decoder reads ahead
 
 
-def check_size(source: str, width: int, height: int) -> None:
-    if width * height > MOST_PIXELS:
-        raise InputError(source, f"{width}x{height} is over the limit of {MOST_PIXELS // 10**6} megapixels. Shrink it.")
+def check_size(source: str, width: int, height: int, most_pixels: int = MOST_PIXELS) -> None:
+    if width * height > most_pixels:
+        raise InputError(source, f"{width}x{height} is over the limit of {most_pixels / 1e6:g} megapixels. Shrink it.")
 
 
 @cache
@@ -64,21 +69,25 @@ def is_animation(picture: Image.Image, source: str) -> bool:
 def upright_rgb(picture: Image.Image, source: str) -> np.ndarray:
     check_size(source, *picture.size)
     with _decoding(source):
-        picture.load()
+        picture = _loaded(picture)
+        profile = picture.info.get("icc_profile")
         # ImageOps.exif_transpose also rewrites the tags, which fails on any that a camera got wrong.
         if (turn := _TURNS.get(picture.getexif().get(_ORIENTATION, 1))) is not None:
             picture = picture.transpose(turn)
         if picture.mode.startswith(("I", "F")):
             picture = _to_8_bits(picture)
-        if picture.has_transparency_data:
-            picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
+        opacity = picture.convert("RGBA").getchannel("A") if picture.has_transparency_data else None
+        picture = in_srgb(picture, profile)
+        if opacity:
+            picture = Image.composite(picture.convert("RGBA"), Image.new("RGB", picture.size, "white"), opacity)
         return np.asarray(picture if picture.mode == "RGB" else picture.convert("RGB"))
 
 
-def animation_frames(picture: Image.Image, source: str) -> Iterator[tuple[float, np.ndarray]]:
+def animation_frames(picture: Image.Image, source: str, most_pixels: int) -> Iterator[tuple[float, np.ndarray]]:
     elapsed_ms = 0.0
     with _decoding(source):
         for frame in ImageSequence.Iterator(picture):
+            check_size(source, *frame.size, most_pixels)  # a GIF can grow
             yield elapsed_ms / 1000, upright_rgb(frame, source)
             elapsed_ms += frame.info.get("duration") or _DEFAULT_DELAY_MS
 
@@ -95,6 +104,25 @@ def as_rgb(image: object, source: str) -> np.ndarray:
         return upright_rgb(Image.fromarray(image), source)
     check_size(source, image.shape[1], image.shape[0])
     return np.ascontiguousarray(image)
+
+
+def _loaded(picture: Image.Image) -> Image.Image:
+    try:
+        picture.load()
+    except OSError:
+        if isinstance(picture, JpegImagePlugin.JpegImageFile) and picture.filename:
+            # If only the end marker is missing, what stands in its place changes no pixel.
+            one, other = (_jpeg_ending_in(filler, picture) for filler in _FILLERS)
+            if one.tobytes() == other.tobytes():
+                return one
+        raise
+    return picture
+
+
+def _jpeg_ending_in(filler: bytes, cut: JpegImagePlugin.JpegImageFile) -> Image.Image:
+    data = Path(os.fsdecode(cut.filename)).read_bytes().removesuffix(_END_OF_JPEG[:1])
+    # Given the marker, the decoder paints missing rows grey, so only a file that shows nothing without it gets one.
+    return JpegImagePlugin.JpegImageFile(BytesIO(data + filler + _END_OF_JPEG * ("progressive" in cut.info)))
 
 
 def _to_8_bits(picture: Image.Image) -> Image.Image:

@@ -4,11 +4,13 @@ import zlib
 import numpy as np
 import pillow_heif
 import pytest
-from PIL import Image
+from PIL import Image, ImageCms
 
 from emocore import InputError
 from emocore.media.frames import read_frames
 from emocore.media.inputs import Input, find_inputs
+
+SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
 
 
 @pytest.fixture(scope="module")
@@ -105,3 +107,52 @@ def test_an_animation_cut_anywhere_never_crashes(tmp_path, photo):
         except InputError:
             refused += 1
     assert refused > 0.95 * len(lengths)
+
+
+def test_a_link_to_itself_costs_no_other_file(tmp_path, photo):
+    photo.save(tmp_path / "a.jpg")
+    for name in ("self", "self.jpg"):
+        (tmp_path / name).symlink_to(name)
+    good, looped = find_inputs([tmp_path])
+    assert_shows(good.path, photo)
+    with pytest.raises(InputError, match=r"self\.jpg: it cannot be read"):
+        next(read_frames(looped))
+
+
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"restart_marker_rows": 1}, {"subsampling": 0}])
+def test_a_jpeg_may_lack_its_end_marker_and_nothing_more(tmp_path, photo, options):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    photo.save(path := tmp_path / "a.jpg", exif=exif, quality=95, **options)
+    whole, (expected,) = path.read_bytes(), frames_of(path)
+    for missing in (1, 2):
+        path.write_bytes(whole[:-missing])
+        assert np.array_equal(frames_of(path)[0].image, expected.image)
+    for length in (len(whole) - 20, len(whole) - 200, len(whole) // 2, whole.index(b"\xff\xda") + 40):
+        path.write_bytes(whole[:length])
+        with pytest.raises(InputError, match="incomplete"):
+            frames_of(path)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "mode"),
+    [("jpg", "RGB"), ("png", "RGBA"), ("png", "P"), ("webp", "RGB"), ("tiff", "RGB"), ("heic", "RGB"), ("avif", "RGB")],
+)
+def test_a_colour_profile_is_applied(tmp_path, photo, suffix, mode):
+    pillow_heif.register_heif_opener()
+    red_for_blue = SRGB.replace(b"rXYZ", b"????").replace(b"bXYZ", b"rXYZ").replace(b"????", b"bXYZ")
+    stored = Image.merge("RGB", photo.split()[::-1])
+    (stored.quantize() if mode == "P" else stored.convert(mode)).save(
+        tmp_path / f"a.{suffix}", icc_profile=red_for_blue
+    )
+    assert_shows(tmp_path / f"a.{suffix}", photo)
+
+
+@pytest.mark.parametrize(
+    ("mode", "profile"),
+    [("RGB", SRGB), ("RGB", SRGB[:200]), ("RGB", b"none"), ("L", SRGB)],
+    ids=["plain", "cut", "text", "grey"],
+)
+def test_a_plain_broken_or_unfitting_profile_changes_nothing(tmp_path, photo, mode, profile):
+    photo.convert(mode).save(tmp_path / "a.png", icc_profile=profile)
+    assert np.array_equal(frames_of(tmp_path / "a.png")[0].image, photo.convert(mode).convert("RGB"))

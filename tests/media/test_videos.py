@@ -11,11 +11,6 @@ from emocore.media.inputs import Input
 MILLISECOND = Fraction(1, 1000)
 
 
-@pytest.fixture(scope="module")
-def picture(astronaut):
-    return np.ascontiguousarray(astronaut[40:136, 160:288])
-
-
 def write(path, stored, times_ms=(0, 40, 80), rotation=0, aspect=Fraction(1), codec="libx264", pixels="yuv420p"):
     with av.open(str(path), "w") as container:
         stream = container.add_stream(codec, rate=25, options={"crf": "12"})

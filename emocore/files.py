@@ -1,4 +1,4 @@
-"""Hashing a file, and writing one whole or not at all."""
+"""Following a typed path, hashing a file, and writing one whole or not at all."""
 
 import hashlib
 import os
@@ -6,6 +6,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+
+from emocore.errors import UsageError
+
+
+def expanded(folder: Path) -> Path:
+    """With a leading `~` as the home folder."""
+    try:
+        return folder.expanduser()
+    except RuntimeError:
+        raise UsageError(f"{folder} is no user's home folder. Start it with ~/, or give the full path.") from None
+
+
+def real_path(path: Path) -> Path:
+    """`Path.resolve`, which before Python 3.13 raises on a link to itself."""
+    return Path(os.path.realpath(path))
 
 
 def sha256(path: Path) -> str:

@@ -16,7 +16,8 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from emocore.errors import ModelError
-from emocore.files import publish, sha256, staged
+from emocore.files import expanded, publish, sha256, staged
+from emocore.models.checksums import checksum, read_note, write_note
 from emocore.models.registry import Registry, Source, registry
 
 logger = logging.getLogger(__name__)
@@ -26,10 +27,10 @@ _WHEEL_TAGS = ["--platform=manylinux_2_28_x86_64", "--python-version=3.11", "--o
 
 
 class ModelStore:
-    """A file reaches its place only whole and checked, so whatever is there can be trusted and read without a lock."""
+    """A file reaches its place only whole and checked, so it is read without a lock. One that changes is made again."""
 
     def __init__(self, root: str | Path | None = None, *, progress: bool = False, known: Registry | None = None):
-        self.root = Path(root or os.environ.get("EMOCORE_MODELS") or user_cache_path("emocore")).expanduser().absolute()
+        self.root = expanded(Path(root or os.environ.get("EMOCORE_MODELS") or user_cache_path("emocore"))).absolute()
         self.registry = known or registry()
         self._progress = progress
         self._copies: Mapping[str, Path] = {}
@@ -49,9 +50,10 @@ class ModelStore:
         return all(path.exists() for path in self._paths(name))
 
     def file(self, name: str) -> Path:
-        """The model's weights, with its other files beside it. Fetches them on first need."""
-        if not self.has(name):
-            self._fetch(self.registry.model(name).source)
+        """The model's weights, with its other files beside it. Fetches them on first need, and if they are damaged."""
+        if wanting := self._wanting(name):
+            with _mending([path for path in wanting if path.exists()], "fetched"):
+                self._fetch(self.registry.model(name).source)
         return self._paths(name)[0]
 
     def digest(self, name: str) -> str:
@@ -64,13 +66,31 @@ class ModelStore:
     def derived(self, name: str, make: Callable[[Path], None]) -> Path:
         """A file made once from others, such as an export. `make` writes it at the path it is given."""
         path = self.root / "derived" / name
-        if not path.exists():
-            with self._locked(name):
-                if not path.exists():
+        if not self._is_as_made(path):
+            with _mending([path] * path.exists(), "made"), self._locked(name):
+                if not self._is_as_made(path):
                     path.parent.mkdir(exist_ok=True)
                     with staged(path) as partial:
                         make(partial)
+                        write_note(_birth_note(path), sha256(partial))
         return path
+
+    def _is_as_made(self, path: Path) -> bool:
+        if not path.exists():
+            return False
+        found = checksum(path, self.root)
+        if expected := read_note(_birth_note(path)):
+            return found == expected
+        write_note(_birth_note(path), found)  # 0.2.0 noted none, so its files are taken as they are first seen
+        return True
+
+    def _wanting(self, name: str) -> list[Path]:
+        """The model's files that are missing or damaged. Files outside the folder are reported by their own hash."""
+        paths = self._paths(name)
+        if name in self._copies or self.registry.model(name).source.bundled:
+            return [path for path in paths if not path.exists()]
+        pairs = zip(paths, self.registry.model(name).files.values(), strict=True)
+        return [path for path, expected in pairs if not path.exists() or checksum(path, self.root) != expected]
 
     def _paths(self, name: str) -> list[Path]:
         if name in self._copies:
@@ -105,15 +125,15 @@ class ModelStore:
         staging = self.root / "downloads" / key
         with self._locked(key):
             for name, entry in self.registry.models.items():
-                if str(entry.source) == str(source) and not self.has(name):
-                    logger.info("Fetching %s from %s (first use only)", name, source)
-                    self._fetch_model(name, staging)
+                if str(entry.source) == str(source) and (wanting := self._wanting(name)):
+                    logger.info("Fetching %s from %s%s", name, source, "" if self.has(name) else " (first use only)")
+                    self._fetch_model(name, wanting, staging)
             shutil.rmtree(staging, ignore_errors=True)
 
-    def _fetch_model(self, name: str, staging: Path) -> None:
+    def _fetch_model(self, name: str, wanting: list[Path], staging: Path) -> None:
         entry = self.registry.model(name)
         for path, (file, expected) in zip(self._paths(name), entry.files.items(), strict=True):
-            if path.exists():
+            if path not in wanting:
                 continue
             try:
                 fetched = download(entry.source, file, staging, progress=self._progress)
@@ -129,6 +149,23 @@ class ModelStore:
                     f"{file} of model '{name}' arrived with the wrong checksum and was dropped. Try again."
                 )
             publish(fetched, path)
+
+
+def _birth_note(path: Path) -> Path:
+    return path.with_name(f"{path.name}.sha256")
+
+
+@contextmanager
+def _mending(damaged: list[Path], verb: str) -> Iterator[None]:
+    """Name the damaged files: in the log, and in the error if they cannot be replaced."""
+    for path in damaged:
+        logger.warning("%s is damaged, so it is %s again.", path, verb)
+    try:
+        yield
+    except ModelError as error:
+        if not damaged:
+            raise
+        raise ModelError(f"{damaged[0]} is damaged, and cannot be {verb} again. {error}") from error
 
 
 def download(source: Source, name: str, staging: Path, *, progress: bool) -> Path:

@@ -2,10 +2,12 @@
 
 import hashlib
 import http.server
+import os
 import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from unittest.mock import Mock
 
 import pytest
 
@@ -68,6 +70,66 @@ def test_a_wrong_checksum_leaves_nothing(tmp_path, downloads):
 def test_a_failed_fetch_says_how_to_work_offline(tmp_path, downloads):
     with pytest.raises(ModelError, match="emocore models --fetch"):
         store_at(tmp_path / "models", wheel="toy==2.0").file("toy")
+
+
+def damage(path):
+    """As quietly as can be: the size and the date stay."""
+    before = path.stat()
+    path.write_bytes(b"X" + path.read_bytes()[1:])
+    while path.stat().st_ctime_ns == before.st_ctime_ns:  # the file system's clock is coarse
+        path.touch()
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+@pytest.fixture
+def hashed(monkeypatch, tmp_path):
+    """The files that are read to be checked, with every file counting as large."""
+    paths = []
+    monkeypatch.setattr("emocore.models.checksums._ALWAYS_READ_BYTES", 0)
+    monkeypatch.setattr("emocore.models.checksums.sha256", lambda path: paths.append(path) or sha256(path))
+    monkeypatch.setattr("emocore.models.checksums.user_cache_path", lambda _: tmp_path / "cache")
+    return paths
+
+
+def test_a_damaged_file_is_named_and_fetched_again(tmp_path, downloads, hashed, caplog):
+    path = store_at(tmp_path / "models").file("toy")
+    for _ in range(3):
+        store_at(tmp_path / "models").file("toy")
+    assert (hashed, len(downloads)) == ([path], 1)
+    damage(path)
+    assert store_at(tmp_path / "models").file("toy").read_bytes() == WEIGHTS
+    assert caplog.messages == [f"{path} is damaged, so it is fetched again."]
+
+
+def test_a_damaged_file_that_cannot_be_fetched_is_not_used(tmp_path, monkeypatch):
+    store = store_at(tmp_path)
+    (path := tmp_path / f"toy-{store.digest('toy')[:8]}" / "net.bin").parent.mkdir()
+    path.write_bytes(WEIGHTS[:-1])
+    monkeypatch.setattr("emocore.models.store.download", Mock(side_effect=OSError("no network")))
+    with pytest.raises(ModelError, match=r"net\.bin is damaged, and cannot be fetched again.*no network"):
+        store.file("toy")
+
+
+@pytest.mark.parametrize("is_from_0_2", [False, True])
+def test_a_converted_file_is_made_again_only_if_damaged(tmp_path, hashed, caplog, is_from_0_2):
+    make = Mock(side_effect=lambda path: path.write_text("whole"))
+    if is_from_0_2:
+        (tmp_path / "derived").mkdir()
+        make(tmp_path / "derived" / "net.onnx")
+    for _ in range(3):
+        path = store_at(tmp_path).derived("net.onnx", make)
+    assert (make.call_count, hashed) == (1, [path])
+    damage(path)
+    assert store_at(tmp_path).derived("net.onnx", make).read_text() == "whole"
+    assert caplog.messages == [f"{path} is damaged, so it is made again."]
+
+
+def test_a_folder_that_takes_no_notes_is_not_read_at_each_start(tmp_path, hashed):
+    (root := tmp_path / "models").mkdir()
+    (root / "checked").touch()  # permissions would not stop an administrator
+    for _ in range(4):
+        path = store_at(root).derived("net.onnx", lambda path: path.write_text("whole"))
+    assert hashed == [path]
 
 
 def test_an_interrupted_conversion_is_made_again(tmp_path):

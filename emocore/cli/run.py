@@ -12,6 +12,7 @@ import click
 
 from emocore.cli.options import output_options, output_path, pipeline_options, quiet_on_closed_pipe, settings_from
 from emocore.errors import UsageError
+from emocore.files import real_path
 from emocore.outputs.formats import choose_format
 
 if TYPE_CHECKING:
@@ -88,12 +89,12 @@ def _found(typed: tuple[str, ...], options: dict[str, Any]) -> list["Input"]:
 
 def _without_drawings(inputs: list["Input"], typed: tuple[str, ...], folder: Path) -> list["Input"]:
     """Drawings below an input folder would be taken for inputs when the command is run again or resumed."""
-    drawings = folder.resolve()
+    drawings = real_path(folder)
     for name in typed:
         if os.path.isdir(name) and drawings.is_relative_to(Path(name).resolve()):  # noqa: PTH112  (it never raises)
             if drawings == Path(name).resolve():
                 raise UsageError(f"{folder} is an input, where drawings would pass for media. Annotate into another.")
-            others = [entry for entry in inputs if not entry.path.resolve().is_relative_to(drawings)] or inputs
+            others = [entry for entry in inputs if not real_path(entry.path).is_relative_to(drawings)] or inputs
             if len(others) < len(inputs):
                 logger.info("The files in %s are not analysed, since the drawings go there.", folder)
             return others
@@ -107,6 +108,9 @@ def _without_drawings(inputs: list["Input"], typed: tuple[str, ...], folder: Pat
 @click.option(
     "--max-upload", type=click.FloatRange(0, 1e6, min_open=True), default=200, metavar="MB", help="Largest file."
 )
+@click.option(
+    "--max-megapixels", type=click.FloatRange(0.1, 250), default=52, metavar="N", help="Largest picture or frame."
+)
 @click.option("--workers", type=click.IntRange(1), default=1, help="Requests analysed at the same instant.")
 @click.option("--queue", type=click.IntRange(0), default=8, help="Further requests that may wait; the rest get 503.")
 @pipeline_options
@@ -117,4 +121,5 @@ def serve(host: str, port: int, token: str | None, max_upload: float, workers: i
     from emocore.server import app
     from emocore.server.gate import Limits
 
-    app.serve(settings_from(options), host, port, Limits(max_upload, workers, queue), token)
+    limits = Limits(max_upload, workers, queue, megapixels=options["max_megapixels"])
+    app.serve(settings_from(options), host, port, limits, token)

@@ -36,9 +36,10 @@ _ANSWERS: dict[int | str, dict[str, Any]] = {
         "the last line has an `error`.",
         "content": {_JSON_LINES: {"schema": {"$ref": "#/components/schemas/Result"}}},
     },
-    400: {"model": Failure, "description": "The file is no photo or video, or cannot be analysed; see `error`."},
+    400: {"model": Failure, "description": "The file is over the pixel limit, or cannot be analysed; see `error`."},
     401: {"description": "The server has a token, and the request lacks it."},
     403: {"description": "The request came from another web page, or under another host name."},
+    408: {"description": "The upload stalled, or was too slow."},
     413: {"description": "The upload is over the size limit."},
     422: {"description": "The file is missing, or a parameter is wrong or unknown; see `detail`."},
     503: {"description": "The queue is full. Try again after `Retry-After` seconds."},
@@ -89,7 +90,7 @@ async def _started(
     state = request.app.state
     state.limits.check_size(upload.file.size)
     pipeline = await anyio.to_thread.run_sync(state.variants.get, choices.modalities, choices.fps, choices.pictures)
-    job = Job(pipeline, upload.file.filename or "upload", state.turns)
+    job = Job(pipeline, upload.file.filename or "upload", state.turns, round(state.limits.megapixels * 1e6))
     try:
         await job.start(upload.file.file)
         await upload.file.close()

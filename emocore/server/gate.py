@@ -14,6 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 _FORM_BYTES = 16_384  # room for the form around the file
 _DRAIN_S = 2.0
+_SLOWEST_BYTES_PER_S = 16_000  # an upload that is slower falls behind
 _HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "X-Frame-Options": "DENY"}
 
 _PUBLIC = ("/", "/docs", "/openapi.json", "/health")  # they tell nothing of any upload
@@ -24,7 +25,9 @@ class Limits:
     upload_mb: float = 200
     workers: int = 1  # requests analysed at the same instant; they take turns batch by batch
     queue: int = 8  # further requests that may be uploading or awaiting their turn
-    patience_s: float = 30  # for a client that has stopped sending or reading
+    patience_s: float = 30  # for a client that has stopped reading, or whose upload has fallen this far behind
+    busy_patience_s: float = 5  # for an upload, when another request needs its place
+    megapixels: float = 52  # in a picture or frame; a phone's 50 pass
 
     def check_size(self, size: int, allowance: int = 0) -> None:
         if size - allowance > self.upload_mb * 1e6:
@@ -37,17 +40,17 @@ class Gate:
 
     def __init__(self, app: ASGIApp, limits: Limits, token: str | None) -> None:
         self._app, self._limits, self._token = app, limits, token
-        self._admitted = 0
+        self._admitted: set[_Client] = set()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return
         headers, client = Headers(scope=scope), _Client(receive, send, self._limits)
-        places = int(scope["method"] == "POST")
         try:
             check_access(scope["path"], headers, self._token)
             self._limits.check_size(int(headers.get("content-length", 0)), _FORM_BYTES)
-            self._check_room(places)
+            if scope["method"] == "POST":
+                self._admit(client)
         except HTTPException as refusal:
             if headers.get("expect", "").lower() != "100-continue":
                 await client.drain()
@@ -55,18 +58,22 @@ class Gate:
                 scope, receive, client.send
             )
             return
-        self._admitted += places
         try:
             await self._app(scope, client.receive, client.send)
         except (TimeoutError, CancelledError):
             pass  # the client stopped reading, or the server is stopping; either way the connection is cut
         finally:
-            self._admitted -= places
+            self._admitted.discard(client)
 
-    def _check_room(self, places: int) -> None:
-        if self._admitted + places > self._limits.workers + self._limits.queue:
-            message = f"The server is busy, and its queue of {self._limits.queue} is full. Try again shortly."
-            raise HTTPException(503, message, {"Retry-After": "1"})
+    def _admit(self, client: "_Client") -> None:
+        if len(self._admitted) >= self._limits.workers + self._limits.queue:
+            slowest = max(self._admitted, key=lambda one: one.behind_s)
+            if slowest.behind_s <= self._limits.busy_patience_s:
+                message = f"The server is busy, and its queue of {self._limits.queue} is full. Try again shortly."
+                raise HTTPException(503, message, {"Retry-After": "1"})
+            slowest.dismiss()
+            self._admitted.remove(slowest)
+        self._admitted.add(client)
 
 
 class _Client:
@@ -75,13 +82,20 @@ class _Client:
     def __init__(self, receive: Receive, send: Send, limits: Limits) -> None:
         self._receive, self._send, self._limits = receive, send, limits
         self._received, self._is_uploading = 0, True
+        self._behind_s = 0.0
+        self._wait: anyio.CancelScope | None = None  # for the upload's next piece
+
+    @property
+    def behind_s(self) -> float:
+        """How far an upload that is being waited for lags the slowest rate allowed. Being ahead earns no credit."""
+        return self._limits.patience_s - (self._wait.deadline - anyio.current_time()) if self._wait else 0.0
+
+    def dismiss(self) -> None:
+        if self._wait:
+            self._wait.cancel()
 
     async def receive(self) -> Message:
-        try:
-            with anyio.fail_after(self._limits.patience_s if self._is_uploading else None):
-                message = await self._next()
-        except TimeoutError:
-            raise HTTPException(408, "The upload stalled. Send it again.", {"Connection": "close"}) from None
+        message = await (self._next_in_time() if self._is_uploading else self._next())
         self._received += len(message.get("body", b""))
         try:
             self._limits.check_size(self._received, _FORM_BYTES)
@@ -101,6 +115,15 @@ class _Client:
         with anyio.move_on_after(_DRAIN_S):
             while self._is_uploading:
                 await self._next()
+
+    async def _next_in_time(self) -> Message:
+        with anyio.move_on_after(self._limits.patience_s - self._behind_s) as self._wait:
+            message = await self._next()
+        is_late, behind_s, self._wait = self._wait.cancel_called, self.behind_s, None
+        if is_late:
+            raise HTTPException(408, "The upload stalled, or was too slow. Send it again.", {"Connection": "close"})
+        self._behind_s = max(behind_s - len(message.get("body", b"")) / _SLOWEST_BYTES_PER_S, 0)
+        return message
 
     async def _next(self) -> Message:
         message = await self._receive()

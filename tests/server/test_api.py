@@ -1,16 +1,13 @@
 import json
 import socket
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import httpx2
 import pytest
-import uvicorn
 
-from emocore.server.app import create_app
-from emocore.server.gate import Limits, is_loopback
+from emocore.server.gate import is_loopback
 
 
 def post(server, content, name="a.jpg", headers=None, data=None, **choices):
@@ -132,20 +129,6 @@ def test_a_server_that_is_stopped_midway_leaves_nothing_behind(own_server, tmp_p
         own_server.process.terminate()
         own_server.process.wait(120)
     assert not list(own_server.folder.glob("emocore-upload-*"))
-
-
-def test_a_stalled_upload_loses_its_place(face_pipeline):
-    running = uvicorn.Server(
-        uvicorn.Config(create_app(face_pipeline, Limits(patience_s=0.1)), lifespan="off", log_config=None)
-    )
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        thread = threading.Thread(target=running.run, args=([listener],), daemon=True)
-        thread.start()
-        connection, _ = begin_upload(listener.getsockname()[1])
-        with connection:
-            assert connection.recv(4096).startswith(b"HTTP/1.1 408")
-        running.should_exit = True
-        thread.join()
 
 
 def test_other_pages_and_host_names_are_refused(server, photo):

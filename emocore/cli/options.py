@@ -68,7 +68,8 @@ def output_options(command: F) -> F:
 
 
 def output_path(options: Mapping[str, Any]) -> Path | None:
-    return None if options["output"] in (None, Path("-")) else options["output"].expanduser()
+    # As in a shell, a name such as ~results.csv is left as it is.
+    return None if options["output"] in (None, Path("-")) else Path(os.path.expanduser(options["output"]))  # noqa: PTH111
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from tempfile import TemporaryFile
 from typing import BinaryIO, Protocol
 
 from emocore.errors import EmocoreError, UsageError
-from emocore.files import replacing
+from emocore.files import real_path, replacing
 from emocore.outputs.meta import Meta, meta_path
 from emocore.outputs.reading import journal_of
 from emocore.outputs.tidy import Layout
@@ -159,13 +159,13 @@ def claimed(path: Path, may_exist: bool, remedy: str) -> Iterator[None]:
 
     if not path.parent.is_dir():
         raise UsageError(f"Cannot write {path}: there is no folder {path.parent}. Make it first.")
-    real = path.resolve()
+    real = real_path(path)
     lock_path = real.with_name(f".{real.name}.lock")
     with ExitStack() as held:
         try:
             held.enter_context(FileLock(lock_path, blocking=False))
             held.callback(_remove, lock_path)
-            if path.exists():
+            if path.exists() or real.is_symlink():  # the second is a link to itself
                 path.open("ab").close()
         except Timeout:
             raise UsageError(f"Another run is writing {path}. Wait for it, or choose another file.") from None

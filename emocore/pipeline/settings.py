@@ -1,17 +1,21 @@
 """Everything that configures a pipeline: from keywords, a YAML file or `PLUGIN.KEY=VALUE` assignments."""
 
 import os
+import reprlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from emocore.errors import UsageError, unknown_name
+from emocore.files import expanded
 from emocore.media.tables import read_text
+from emocore.pipeline.typed_yaml import parsed
 
 M = TypeVar("M", bound=BaseModel)
+_SHORT = reprlib.Repr()
+_SHORT.maxlevel, _SHORT.maxstring, _SHORT.maxother = 2, 200, 200
 
 
 class Settings(BaseModel):
@@ -42,6 +46,13 @@ class Settings(BaseModel):
             return list(dict.fromkeys(name.strip() for name in names if name.strip()))
         return value
 
+    @field_validator("model", "models_dir")
+    @classmethod
+    def _folder(cls, folder: Path | None) -> Path | None:
+        if folder and "\0" in str(expanded(folder)):
+            raise UsageError("a path cannot hold \\0. Put a Windows path in single quotes.")
+        return folder
+
 
 def validated(model: type[M], values: dict[str, Any], owner: str = "") -> M:
     """Build settings or a component's options, with errors that point at the key."""
@@ -53,24 +64,15 @@ def validated(model: type[M], values: dict[str, Any], owner: str = "") -> M:
         key = prefix + ".".join(map(str, first["loc"]))
         if first["type"] == "extra_forbidden":
             raise unknown_name("option", key, [prefix + name for name in model.model_fields]) from None
-        raise UsageError(f"{key}: {first['msg']} (got {first['input']!r}).") from None
-
-
-class _Loader(yaml.SafeLoader):
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        # YAML would keep the last of two equal keys and drop the other without a word.
-        seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
-                raise yaml.MarkedYAMLError(problem=f"'{key.value}' is set twice", problem_mark=key.start_mark)
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
+        if isinstance(own := first.get("ctx", {}).get("error"), UsageError):
+            raise UsageError(f"{key}: {own}") from None
+        raise UsageError(f"{key}: {first['msg']} (got {_SHORT.repr(first['input'])}).") from None
 
 
 def read_config(path: str | os.PathLike[str]) -> dict[str, Any]:
     """Keyword arguments for `Pipeline`. Folders in the file are relative to the file."""
     path = Path(path)
-    values = _parsed(read_text(path).expandtabs(4).replace("\N{NO-BREAK SPACE}", " "), str(path)) or {}
+    values = parsed(read_text(path).expandtabs(4).replace("\N{NO-BREAK SPACE}", " "), str(path)) or {}
     if not isinstance(values, dict):
         raise UsageError(f"{path} should hold `key: value` lines, such as `modalities: [face, posture]`.")
     try:
@@ -86,7 +88,7 @@ def assignment(text: str) -> dict[str, Any]:
     key, equals, typed = text.partition("=")
     if not equals or "." not in key:
         raise UsageError(f"--set takes PLUGIN.KEY=VALUE, such as face.threshold=0.6, not '{text}'.")
-    value = _parsed(typed, f"--set {key}")
+    value = parsed(typed, f"--set {key}")
     for part in reversed(["options", *key.strip().split(".")]):
         value = {part: value}
     return value
@@ -100,13 +102,3 @@ def merged(*layers: Mapping[str, Any]) -> dict[str, Any]:
             both_nest = isinstance(value, Mapping) and isinstance(joined.get(key), Mapping)
             joined[key] = merged(joined[key], value) if both_nest else value
     return joined
-
-
-def _parsed(text: str, origin: str) -> Any:
-    try:
-        return yaml.load(text, _Loader)
-    except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise UsageError(f"{origin}{line}: {error.problem}.") from None
-    except yaml.YAMLError as error:
-        raise UsageError(f"{origin} is not YAML: {error}") from None

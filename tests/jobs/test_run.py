@@ -144,3 +144,15 @@ def test_drawings_below_the_input_folder_are_not_analysed(run, media, tmp_path):
     with av.open(str(tmp_path / "drawn" / "d.mp4")) as drawn:
         assert len(list(drawn.decode())) == 4
     assert run(tmp_path, "--annotate", tmp_path / "drawn").stdout == first.stdout
+
+
+def test_odd_paths_are_files_like_any_other(run, media, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "in").mkdir()
+    shutil.copy(media / "c.png", "in")
+    for name in ("in/self.jpg", "self.csv"):
+        (tmp_path / name).symlink_to(tmp_path / name)
+    assert run("in", "-o", "~results.csv", "--annotate", "in/drawn").exit_code == 1
+    assert [type(record).__name__ for record in read_records(tmp_path / "~results.csv")] == ["Result", "Failure"]
+    with pytest.raises(UsageError, match="symbolic links"):
+        run("in", "-o", "self.csv")

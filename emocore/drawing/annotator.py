@@ -1,13 +1,10 @@
 """`--annotate`: a drawn copy of each photo and video."""
 
-import logging
 import os
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
-from itertools import count
-from pathlib import Path, PurePath
+from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Self
 
@@ -19,13 +16,11 @@ from PIL import Image
 
 from emocore.core.components import Analysis
 from emocore.drawing.heads import HeadSearch, blurred
+from emocore.drawing.names import Names, photo_suffix
 from emocore.drawing.overlay import draw
 from emocore.errors import EmocoreError, UsageError
 from emocore.media.frames import Frame
 
-logger = logging.getLogger(__name__)
-_UNSAFE_IN_NAMES = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
-_MOST_NAME_BYTES = 200
 _LONGEST_JPEG_SIDE = 65_500
 
 _TICKS = 90_000  # a second
@@ -35,9 +30,19 @@ _BT709 = 1
 
 
 class Annotator:
-    """Give it a run's analyses in order, then close it. It only ever creates files, and never replaces one."""
+    """Give it a run's analyses in order, then close it. It only ever creates files, and never replaces one.
 
-    def __init__(self, folder: str | os.PathLike[str], blur_faces: bool = False) -> None:
+    `namesakes` are sources that gain their folder's name. `on_new_file` is told each file's source and path.
+    """
+
+    def __init__(
+        self,
+        folder: str | os.PathLike[str],
+        blur_faces: bool = False,
+        *,
+        namesakes: Collection[str] = (),
+        on_new_file: Callable[[str, Path], None] | None = None,
+    ) -> None:
         self._folder, self._blur_faces = Path(folder), blur_faces
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
@@ -47,7 +52,7 @@ class Annotator:
         self._search: HeadSearch | None = None
         self._film: Film | None = None
         self._filmed = ("", -1)  # the source and index of the open film's last frame
-        self._names: set[str] = set()
+        self._names, self._on_new_file = Names(self._folder, namesakes), on_new_file
 
     def add(self, analysis: Analysis) -> None:
         if self._blur_faces and self._search is None:
@@ -79,9 +84,8 @@ class Annotator:
 
     def _save(self, picture: np.ndarray, frame: Frame) -> None:
         if frame.time_s is None:
-            lossless = frame.source.lower().endswith(".png") or max(picture.shape) > _LONGEST_JPEG_SIDE
-            path = self._new_file(frame.source, ".png" if lossless else ".jpg")
-            Image.fromarray(picture).save(path, quality=92, subsampling=0)
+            suffix = ".png" if max(picture.shape) > _LONGEST_JPEG_SIDE else photo_suffix(frame.source)
+            Image.fromarray(picture).save(self._new_file(frame.source, suffix), quality=92, subsampling=0)
             return
         if self._film is None:
             self._film = Film(self._new_file(frame.source, ".mp4"), picture.shape[1], picture.shape[0])
@@ -89,21 +93,9 @@ class Annotator:
         self._filmed = (frame.source, frame.index)
 
     def _new_file(self, source: str, suffix: str) -> Path:
-        """Named after the input. A repeated name gains its folder's, and one that is taken gains a number."""
-        origin = PurePath(source)
-        stem = plain = _safe(origin.stem)
-        if plain + suffix in self._names and origin.parent.name:
-            stem = _safe(f"{origin.parent.name}_{origin.stem}")
-        self._names.add(plain + suffix)
-        for number in count(1):
-            path = self._folder / (f"{stem}{suffix}" if number == 1 else f"{stem}-{number}{suffix}")
-            try:
-                path.touch(exist_ok=False)
-            except FileExistsError:
-                continue
-            if path.stem != plain:
-                logger.info("%s is drawn as %s, since %s is taken", source, path, plain + suffix)
-            break
+        path = self._names.new_file(source, suffix)
+        if self._on_new_file:
+            self._on_new_file(source, path)
         return path
 
     @contextmanager
@@ -114,19 +106,14 @@ class Annotator:
             raise EmocoreError(f"Cannot write pictures into {self._folder} ({error.strerror or error}).") from error
 
 
-def _safe(stem: str) -> str:
-    short = _UNSAFE_IN_NAMES.sub("_", stem).encode()[:_MOST_NAME_BYTES].decode(errors="ignore")
-    return short.lstrip(".") or "input"
-
-
 class Film:
     """An H.264 video whose frames keep their own times. Its size is that of the first frame."""
 
     def __init__(self, path: Path, width: int, height: int) -> None:
-        # Fragments keep the file playable if the run is killed; closing turns it into a plain MP4.
-        muxing = {"movflags": "hybrid_fragmented+delay_moov", "frag_duration": "2000000", "flush_packets": "1"}
+        # Each frame goes to the disk at once, so the file plays if the run is killed. Closing makes it a plain MP4.
+        muxing = {"movflags": "hybrid_fragmented+delay_moov+frag_every_frame", "flush_packets": "1"}
         self._container = av.open(f"file:{path.absolute()}", "w", format="mp4", options=muxing)
-        coding = {"crf": "20", "preset": "veryfast", "bf": "0"}
+        coding = {"crf": "20", "preset": "veryfast", "tune": "zerolatency"}
         self._stream = self._container.add_stream("libx264", rate=30, options=coding)
         shrink = min(_LONGEST_SIDE / max(width, height), 1)
         codec = self._stream.codec_context

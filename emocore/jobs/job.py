@@ -3,17 +3,20 @@
 import hashlib
 import logging
 import sys
+from collections import Counter
 from collections.abc import Generator, Sequence
 from contextlib import ExitStack, closing, nullcontext, redirect_stdout, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
 from emocore.jobs.interrupts import Interrupts
+from emocore.jobs.ledger import Ledger
 from emocore.jobs.plan import Plan
 from emocore.jobs.progress import Progress, progress_of
 from emocore.jobs.resuming import Remainder, remainder
-from emocore.jobs.worker import Setup, steps
+from emocore.jobs.worker import Annotation, Setup, steps
 from emocore.media.inputs import Input
 from emocore.outputs.destinations import Destination, Encoder, ParquetFile, ParquetStream, TextFile, claimed, writing
 from emocore.outputs.formats import terminal_width
@@ -38,6 +41,7 @@ class Job:
         self._shares_terminal = self._width is not None
         self._frames = self._dropped = self._failures = 0
         self._last: Record | None = None
+        self._ledger = Ledger(plan.file) if plan.file and plan.is_resumable else None
         # Errors wait for a first result, so that a mistyped input never replaces good results.
         self._withheld: list[Record] | None = [] if plan.replaces_results else None
 
@@ -61,28 +65,60 @@ class Job:
             remedy = "Add --resume to continue it or --overwrite to replace it, or choose another file."
             stack.enter_context(claimed(plan.file, plan.resume or plan.overwrite, remedy))
         pipeline = stack.enter_context(Pipeline(progress=True, **plan.settings))
-        annotator = plan.annotation and plan.annotation.annotator()
         left, destination = self._prepare(pipeline, stack)
         self._failures = left.failures
         if left.is_finished:
+            self._forget_drawings()
             return
+        done = Counter(entry.source for entry in plan.inputs) - Counter(entry.source for entry in left.inputs)
+        annotation = self._annotation(done)
+        annotator = annotation and annotation.annotator()
         if plan.file or plan.is_parallel:
             pipeline.load()  # a download that fails must do so before the output is replaced, and only once
+        self._clear_drawings(done, left.inputs)
         finished = False
         try:
             with progress_of(left.inputs, sys.stderr.isatty()) as progress:
                 if plan.is_parallel:
-                    batches = self._in_parallel(pipeline, left.inputs, progress)
+                    batches = self._in_parallel(pipeline, left.inputs, progress, annotation)
                 else:
                     batches = self._in_turn(pipeline, left.inputs, progress, annotator)
                 with closing(batches):
                     for records in batches:
                         with self._interrupts.held():
                             self._write(records, destination, progress)
+            if annotator:
+                with self._interrupts.held():
+                    annotator.close()  # a finished output vouches for its drawings
             finished = True
         finally:
             with self._interrupts.held(), annotator or nullcontext():
                 destination.close(finished or self._is_at_live_end())
+        if not isinstance(self._last, Failure):  # errors at the end are tried again by --resume
+            self._forget_drawings()
+
+    def _annotation(self, done: Counter[str]) -> Annotation | None:
+        if self._plan.annotation is None:
+            return None
+        from emocore.drawing.names import namesakes_among
+
+        return replace(
+            self._plan.annotation, namesakes={*namesakes_among(self._plan.inputs), *done}, ledger=self._ledger
+        )
+
+    def _clear_drawings(self, done: Counter[str], left: Sequence[Input]) -> None:
+        """Those that the stopped run left unfinished give way, as a torn record does."""
+        plan = self._plan
+        if not plan.resume:
+            self._forget_drawings()
+        elif self._ledger and plan.annotation:
+            with writing(plan.annotation.folder):
+                self._ledger.discard(plan.annotation.folder, done, {entry.source for entry in left if _size(entry)})
+
+    def _forget_drawings(self) -> None:
+        if self._ledger:
+            with writing(self._plan.file):
+                self._ledger.remove()
 
     def _prepare(self, pipeline: Pipeline, stack: ExitStack) -> tuple[Remainder, Destination]:
         plan, layout = self._plan, Layout.of(pipeline.assembly)
@@ -122,7 +158,9 @@ class Job:
                 if records:
                     yield records
 
-    def _in_parallel(self, pipeline: Pipeline, inputs: Sequence[Input], progress: Progress) -> Batches:
+    def _in_parallel(
+        self, pipeline: Pipeline, inputs: Sequence[Input], progress: Progress, annotation: Annotation | None
+    ) -> Batches:
         from emocore.jobs import executors, scheduling
 
         plan, device = self._plan, pipeline.resources.device
@@ -131,7 +169,7 @@ class Job:
         address = plan.ray_address if plan.ray else None
         threads = pipeline.settings.threads or (1 if address else max(usable_cores() // workers, 1))
         digests = sorted(pipeline.resources.digests.values())
-        setup = Setup({**plan.settings, "threads": threads, "device": device}, digests, plan.annotation, Path.cwd())
+        setup = Setup({**plan.settings, "threads": threads, "device": device}, digests, annotation, Path.cwd())
         with ExitStack() as stack:
             if plan.ray:
                 ray = stack.enter_context(executors.ray_cluster(address, workers * threads))
@@ -177,7 +215,7 @@ class Job:
         if self._withheld:
             logger.error("Nothing could be analysed, so %s is left as it was.", plan.file)
         if stopped:
-            resumable = plan.file and plan.format != "table" and not has_live and (self._frames or plan.resume)
+            resumable = plan.is_resumable and (self._frames or plan.resume)
             logger.warning("Stopped.%s", " Run the command with --resume to go on." if resumable else "")
 
 

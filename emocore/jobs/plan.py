@@ -58,6 +58,10 @@ class Plan:
         return bool(holder and holder.exists() and holder.stat().st_size)
 
     @property
+    def is_resumable(self) -> bool:
+        return bool(self.file) and self.format != "table" and not any(entry.address for entry in self.inputs)
+
+    @property
     def is_parallel(self) -> bool:
         return self.ray or (self.workers or 1) > 1
 

@@ -4,7 +4,7 @@ import logging
 import os
 import sys
 import time
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from emocore.core.components import Analysis
 from emocore.errors import ModelError
+from emocore.jobs.ledger import Ledger
 from emocore.media.inputs import Input
 from emocore.pipeline.pipeline import Pipeline, records_of
 from emocore.results.record import Failure, Record
@@ -23,11 +24,14 @@ _CHUNK_S = 0.25  # of work for each message from a worker
 class Annotation:
     folder: Path
     blur_faces: bool = False
+    namesakes: Collection[str] = ()
+    ledger: Ledger | None = None
 
     def annotator(self) -> Any:
         from emocore.drawing.annotator import Annotator
 
-        return Annotator(self.folder, blur_faces=self.blur_faces)
+        note = self.ledger.add if self.ledger else None
+        return Annotator(self.folder, self.blur_faces, namesakes=self.namesakes, on_new_file=note)
 
 
 class Step(NamedTuple):
@@ -48,9 +52,12 @@ def steps(
     with closing(pipeline.analyse(inputs)) as outcomes:
         reached = -1
         for outcome in outcomes:
-            if annotator and isinstance(outcome, Analysis):
+            if annotator:
                 with undisturbed():
-                    annotator.add(outcome)
+                    if isinstance(outcome, Analysis):
+                        annotator.add(outcome)
+                    else:
+                        annotator.close()  # once the error is written, a resumed run takes the video before it for done
             records = records_of(outcome)
             if isinstance(last := records[-1], Failure) or last.time_s is None:
                 written = -1

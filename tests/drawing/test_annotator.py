@@ -72,13 +72,14 @@ def test_frames_keep_their_times_and_colours_at_odd_and_changing_sizes(tmp_path,
     assert all(np.abs(image[20, 20].astype(int) - (200, 40, 90)).max() <= 5 for _, image in frames)
 
 
-def test_a_video_that_was_never_closed_still_plays(tmp_path, astronaut):
+@pytest.mark.parametrize("frames", [4, 200])
+def test_a_video_that_was_never_closed_still_plays(tmp_path, astronaut, frames):
     film = Film(tmp_path / "film.mp4", 64, 64)
-    for index in range(200):
+    for index in range(frames):
         film.write(astronaut[index : index + 64, :64], index / 10)
     (tmp_path / "killed.mp4").write_bytes((tmp_path / "film.mp4").read_bytes())
     film.close()
-    assert len(decoded(tmp_path / "killed.mp4")) >= 100
+    assert len(decoded(tmp_path / "killed.mp4")) >= frames - 2
 
 
 def test_blurring_covers_a_face_outside_the_given_boxes(tmp_path, face_pipeline, astronaut):

@@ -20,6 +20,11 @@ def keep_lines(path, count):
     path.write_bytes(b"".join(path.read_bytes().splitlines(keepends=True)[:count]))
 
 
+def frames_in(video):
+    with av.open(str(video)) as container:
+        return len(list(container.decode()))
+
+
 @pytest.fixture
 def analysed(monkeypatch):
     """The frames that go through the models."""
@@ -168,5 +173,45 @@ def test_a_resumed_video_is_drawn_whole(run, media, tmp_path, monkeypatch):
     keep_lines(output, 10)
     monkeypatch.setattr("emocore.jobs.resuming.REPLAY_S", 0.2)
     run(media / "a.mp4", "-o", output, "--resume", "--annotate", tmp_path / "drawn")
-    with av.open(str(tmp_path / "drawn" / "a.mp4")) as drawn:
-        assert len(list(drawn.decode())) == 12 and output.read_bytes() == whole
+    assert frames_in(tmp_path / "drawn" / "a.mp4") == 12 and output.read_bytes() == whole
+
+
+def test_a_killed_run_ends_with_the_drawings_of_an_unbroken_one(run, start, media, long_clip, tmp_path, wait_for_lines):
+    (tmp_path / "ben").mkdir()
+    inputs = [shutil.copy(media / "d.mp4", tmp_path / "long.mp4"), shutil.copy(long_clip, tmp_path / "ben")]
+    (drawn := tmp_path / "out" / "drawn").mkdir(parents=True)
+    (drawn / "ben_long.mp4").write_text("precious")
+    words = [*inputs, "--fps", 5, "-o", tmp_path / "out" / "a.jsonl", "--annotate", drawn, "--resume"]
+    process = start(*words)
+    wait_for_lines(process, tmp_path / "out" / "a.jsonl", 5)
+    process.kill()
+    process.wait()
+    assert 0 < frames_in(drawn / "ben_long-2.mp4") < 100
+    assert run(*words).exit_code == 0
+    assert contents(drawn).keys() == {"long.mp4", "ben_long.mp4", "ben_long-2.mp4"}
+    assert (frames_in(drawn / "long.mp4"), frames_in(drawn / "ben_long-2.mp4")) == (2, 100)
+    assert (drawn / "ben_long.mp4").read_text() == "precious"
+    assert contents(tmp_path / "out").keys() == {"a.jsonl", "a.jsonl.meta.json"}
+
+
+@pytest.mark.parametrize("kept", [0, 2, 5, 7, 10])
+def test_drawings_that_ran_ahead_of_the_records_are_not_doubled(run, media, tmp_path, kept):
+    inputs = [media / "d.mp4", media / "c.png", media / "d.mp4", media / "b.jpg"]
+    words = [*inputs, "-o", tmp_path / "a.jsonl", "--annotate", tmp_path / "drawn"]
+    run(*words)
+    unbroken = contents(tmp_path / "drawn")
+    keep_lines(tmp_path / "a.jsonl", kept)
+    run(*words, "--resume")
+    assert contents(tmp_path / "drawn") == unbroken and len(unbroken) == 3
+
+
+def test_only_a_resumed_run_deletes_drawings_and_only_in_their_own_folder(run, media, tmp_path):
+    words = [media / "d.mp4", media / "b.jpg", "-o", tmp_path / "a.jsonl", "--annotate"]
+    run(*words, tmp_path / "drawn")
+    run(*words, tmp_path / "drawn", "--overwrite")
+    shutil.copytree(tmp_path / "drawn", tmp_path / "other")
+    for folder in ("other", "drawn"):
+        keep_lines(tmp_path / "a.jsonl", 2)
+        run(*words, tmp_path / folder, "--resume")
+    assert contents(tmp_path / "drawn").keys() == {"d.mp4", "d-2.mp4"}
+    assert contents(tmp_path / "other").keys() == {"d.mp4", "d-2.mp4", "d-3.mp4"}

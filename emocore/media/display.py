@@ -96,7 +96,7 @@ def shown(picture: Decoded, reformatter: VideoReformatter) -> np.ndarray:
 
 def _upright(pixels: np.ndarray, frame: av.VideoFrame) -> np.ndarray:
     # `frame.rotation` takes a mirror for a turn, and `frame.side_data` keeps the frame alive until a collection.
-    if (matrix := SideDataContainer(frame).get("DISPLAYMATRIX")) is not None:
+    if (matrix := SideDataContainer(frame).get("DISPLAYMATRIX")) is not None:  # type: ignore[call-arg]
         across, x_down, _, y_across, down = struct.unpack_from("5i", bytes(matrix))
         if abs(x_down) + abs(y_across) > abs(across) + abs(down):
             pixels, across, down = cv2.transpose(pixels), y_across, x_down

@@ -35,7 +35,7 @@ class _Loader(yaml.SafeLoader):
 
 
 # No setting is a date, but a folder may be named like one.
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
 
 
 def _check_size(root: yaml.Node) -> None:

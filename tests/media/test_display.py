@@ -1,5 +1,6 @@
 """Videos look as a player shows them."""
 
+import gc
 from fractions import Fraction
 
 import av
@@ -40,6 +41,19 @@ def test_all_eight_orientations(tmp_path, picture, encode, suffix, mirrored, qua
         tmp_path / f"a.{suffix}", [stored] * 2, prepare=lambda one: one.set_display_rotation(90 * quarters, mirrored)
     )
     assert max(distance(image, picture) for image in images_of(path)) < 4
+
+
+def test_frames_do_not_wait_for_the_garbage_collector(tmp_path, picture, encode):
+    def frames_alive():
+        return sum(type(one) is av.VideoFrame for one in gc.get_objects())
+
+    path = encode(tmp_path / "a.mp4", [picture] * 30, prepare=lambda one: one.set_display_rotation(90))
+    gc.disable()
+    try:
+        before = frames_alive()
+        assert len(images_of(path)) == 30 and frames_alive() - before < 5
+    finally:
+        gc.enable()
 
 
 @pytest.mark.parametrize("frames", [3, 12])

@@ -62,7 +62,8 @@ class Skips:
 
     def precede(self, packet: "av.Packet[Any]") -> bool:
         """Ask of every stream's packets."""
-        start = packet.pos or 0
+        if (start := packet.pos) is None:  # an attached cover
+            return False
         expected = start if self._read_to is None else self._read_to
         self._read_to = max(expected, start) + packet.size + sum(side.data_size for side in packet.iter_sidedata())
         return start - expected > _MOST_FRAMING_BYTES

@@ -131,9 +131,8 @@ class Video:
         end_s = longest_step_s = 0.0
         skips, is_cut = Skips() if self._is("matroska") else None, False
         for packet in self._container.demux():
-            if not packet.size:
-                continue
-            follows_skip, is_cut = skips and skips.precede(packet), packet.is_corrupt
+            follows_skip = skips and skips.precede(packet)
+            is_cut = packet.is_corrupt if packet.size else is_cut
             if packet.pts is not None and packet.time_base:
                 reached_s = float((packet.pts + (packet.duration or 0)) * packet.time_base)
                 if follows_skip and reached_s - end_s > longest_step_s:  # padding takes no time
@@ -141,7 +140,7 @@ class Video:
                 else:
                     longest_step_s = max(longest_step_s, reached_s - end_s if end_s else 0)
                 end_s = max(end_s, reached_s)
-            if packet.stream_index == self._stream.index:
+            if packet.size and packet.stream_index == self._stream.index:  # an empty one would end the decoding
                 yield packet
         # A file cut between two packets decodes without complaint; only its stated length gives it away.
         is_stated = not self._container.format.name.startswith("mpeg")  # MPEG streams have only an estimate

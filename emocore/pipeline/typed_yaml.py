@@ -13,6 +13,11 @@ _TOO_DEEP = f"it is nested over the limit of {_MOST_LEVELS} levels"
 
 
 class _Loader(yaml.SafeLoader):
+    def fetch_flow_collection_start(self, TokenClass: Any) -> None:
+        if self.flow_level > _MOST_LEVELS:  # the scanner's work grows with the square of the depth
+            raise yaml.MarkedYAMLError(problem=_TOO_DEEP)
+        super().fetch_flow_collection_start(TokenClass)
+
     def construct_document(self, node: yaml.Node) -> Any:
         _check_size(node)
         return super().construct_document(node)

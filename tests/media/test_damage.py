@@ -5,6 +5,7 @@ import re
 import av
 import numpy as np
 import pytest
+from PIL import Image
 
 from emocore import InputError
 from emocore.media.frames import read_frames
@@ -96,6 +97,16 @@ def test_blocks_that_a_webm_file_skips_in_silence(clip):
     frames, message = read(path)
     assert list(frames) == [*range(13), *range(20, 40)]
     assert "damaged from 0.48 to 0.80 s." in message
+
+
+def test_an_attached_cover_is_no_damage(tmp_path, picture):
+    Image.fromarray(picture).save(tmp_path / "cover.jpg")
+    with av.open(str(tmp_path / "a.mkv"), "w") as container:
+        stream = container.add_stream("libx264", 25, width=128, height=96)
+        container.add_attachment("cover.jpg", "image/jpeg", (tmp_path / "cover.jpg").read_bytes())
+        container.add_attachment("font.ttf", "font/ttf", bytes(5000))
+        container.mux([*stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")), *stream.encode()])
+    assert [frame.is_damaged for frame in read_frames(Input.named(tmp_path / "a.mkv"))] == [False]
 
 
 def test_one_lost_picture_among_key_frames(clip):

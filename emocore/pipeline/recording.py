@@ -46,6 +46,7 @@ def results_of(
             width=frame.width,
             height=frame.height,
             people=[person(index) for index in rows],
+            damaged=frame.is_damaged or None,
         )
         for frame, rows in zip(batch.frames, batch.rows_by_frame(), strict=True)
     ]

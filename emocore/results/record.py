@@ -168,6 +168,7 @@ class Result(Part):
     group: Group | None = None
     scene: Scene | None = None
     dropped: int | None = Field(default=None, description="Live input only: frames passed over since the last record.")
+    damaged: bool | None = Field(default=None, description="True in a damaged stretch of a video; otherwise null.")
 
     # Tables and pictures are made of records, so these two are looked up by name: a record imports neither.
     def to_dataframe(self) -> "DataFrame":

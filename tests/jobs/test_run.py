@@ -156,3 +156,15 @@ def test_odd_paths_are_files_like_any_other(run, media, tmp_path, monkeypatch):
     assert [type(record).__name__ for record in read_records(tmp_path / "~results.csv")] == ["Result", "Failure"]
     with pytest.raises(UsageError, match="symbolic links"):
         run("in", "-o", "self.csv")
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.csv", "out.parquet"])
+def test_a_damaged_stretch_is_in_the_records_and_on_stderr(run, room, write_video, tmp_path, caplog, name):
+    parts = [write_video(tmp_path / "a.ts", [room(at % 3) for at in range(6)], rate=10).read_bytes()] * 2
+    with av.open(str(tmp_path / "a.ts")) as container:
+        lost = [packet.pos for packet in container.demux()][2] + 188
+    (tmp_path / "a.ts").write_bytes(parts[0][:lost] + parts[0][lost + 188 :] + parts[1])
+    assert run(tmp_path / "a.ts", "-o", tmp_path / name).exit_code == 1
+    *results, failure = read_records(tmp_path / name)
+    assert [result.damaged for result in results] == [None] * 2 + [True] * 4 + [None] * 6
+    assert "damaged from 0.20 to 0.60 s" in failure.error and failure.error in caplog.messages

@@ -5,32 +5,35 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-from PIL import Image
-
 from emocore.core.batch import Batch
 from emocore.core.catalog import Catalog
 from emocore.core.components import Analysis, Component, Explainer, Fusion, Modality, Provider
 from emocore.hooks import Announcement
-from emocore.media.frames import Frame, frame_of
-from emocore.media.inputs import SAMPLE_PHOTO
+from emocore.media.frames import Frame
 from emocore.pipeline.assembly import built
 from emocore.pipeline.contracts import checked_cues, checked_evidence, checked_verdicts
 from emocore.pipeline.pipeline import Pipeline
 from emocore.pipeline.recording import results_of
 from emocore.pipeline.session import Session
+from emocore.testing.material import Clip, own_clip, own_photo, sample_clip, sample_photos
+from emocore.testing.walkers import walking_clip
 from emocore.trained.heads import TrainableFusion
 
-_SAMPLE_BOX = np.array([20.0, 12.0, 366.0, 512.0])
+Samples = list[Analysis]  # of one frame each: unrelated photos, or one stream
 
 
 class Bench:
-    """The samples are lists of one-frame analyses, which `run` joins into batches."""
+    """Each sample is analysed once, when a check first wants it. `run` joins samples into batches."""
 
     def __init__(
-        self, names: Sequence[str], photos: Sequence[object], plugins: Sequence[Announcement], settings: dict[str, Any]
+        self,
+        names: Sequence[str],
+        photos: Sequence[object],
+        clips: Sequence[Clip],
+        plugins: Sequence[Announcement],
+        settings: dict[str, Any],
     ) -> None:
-        self._names, self._photos, self._plugins, self._settings = names, photos, plugins, settings
+        self._names, self._photos, self._clips, self._plugins, self._settings = names, photos, clips, plugins, settings
 
     @cached_property
     def pipeline(self) -> Pipeline:
@@ -55,24 +58,21 @@ class Bench:
         return component
 
     @cached_property
-    def photos(self) -> list[Analysis]:
+    def photos(self) -> Samples:
         """Two people, nobody, and the caller's own photos."""
-        one = np.asarray(Image.open(SAMPLE_PHOTO))
-        mirrored = np.array([1024, 0, 1024, 0]) + _SAMPLE_BOX[[2, 1, 0, 3]] * (-1, 1, -1, 1)
-        pair = Frame(np.hstack([one, one[:, ::-1] // 2]), "pair", boxes=np.array([_SAMPLE_BOX, mirrored]))
-        empty = Frame(one[:200, 340:].copy(), "nobody", boxes=np.zeros((0, 4)))
-        frames = [pair, empty, *(frame_of(photo, "own") for photo in self._photos)]
+        frames = [*sample_photos(), *map(own_photo, self._photos)]
         return [self._session().analyse([frame]) for frame in frames]
 
     @cached_property
-    def clip(self) -> list[Analysis]:
-        """One person who drifts to the right."""
-        one, session = np.asarray(Image.open(SAMPLE_PHOTO)), self._session()
-        frames = [
-            Frame(np.roll(one, 4 * at, 1), "clip", at, 0.06 * at, _SAMPLE_BOX[None] + np.array([4, 0, 4, 0]) * at)
-            for at in range(3)
-        ]
-        return [session.analyse([frame]) for frame in frames]
+    def clips(self) -> list[Samples]:
+        """A glimpse of one person, and the caller's own clips."""
+        own = [own_clip(clip, self.pipeline.settings.fps) for clip in self._clips]
+        return [self._watched(frames) for frames in (sample_clip(), *own)]
+
+    @cached_property
+    def walkers(self) -> Samples:
+        """Two people in full view, for long enough to read their walks."""
+        return self._watched(walking_clip())
 
     def row_cues(self) -> set[str]:
         providers = self.pipeline.assembly.providers.values()
@@ -82,6 +82,10 @@ class Bench:
         """Answers for each frame of consecutive batches of one stream."""
         memory = component.new_memory() if isinstance(component, Provider | Explainer) else None
         return [answer for samples in batches for answer in self._answers(component, samples, memory)]
+
+    def _watched(self, frames: Sequence[Frame]) -> Samples:
+        session = self._session()
+        return [session.analyse([frame]) for frame in frames]
 
     def _session(self) -> Session:
         return Session(replace(self.pipeline.assembly, explainers={}), self.pipeline.settings)
@@ -108,8 +112,9 @@ class Bench:
 
     def _joined(self, samples: Sequence[Analysis]) -> Batch:
         batches = [sample.batch for sample in samples]
+        shared = [cue for cue in batches[0].cues if all(cue in batch.cues for batch in batches)]
         return Batch(
             [batch.frames[0] for batch in batches],
             [replace(row, frame_position=at) for at, batch in enumerate(batches) for row in batch.rows],
-            {cue: [value for batch in batches for value in batch.cues[cue]] for cue in batches[0].cues},
+            {cue: [value for batch in batches for value in batch.cues[cue]] for cue in shared},
         )

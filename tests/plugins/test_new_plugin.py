@@ -11,7 +11,7 @@ def test_a_new_plugin_installs_votes_and_passes_its_own_tests(emocore, tmp_path)
     assert emocore("new-plugin", tmp_path / "kit", "--name", "mouth_lift").returncode == 0
     install = ["pip", "install", "--no-deps", "--no-build-isolation", "--no-index", "--target", "site", "./kit"]
     subprocess.run([sys.executable, "-m", *install], cwd=tmp_path, check=True, capture_output=True)
-    env = {**os.environ, "PYTHONPATH": str(tmp_path / "site")}
+    env = {**os.environ, "PYTHONPATH": os.pathsep.join([str(tmp_path / "site"), *sys.path])}
 
     (person,) = emocore("run", SAMPLE_PHOTO, "--modalities", "face,mouth_lift", env=env).records()[0]["people"]
     assert person["modalities"]["mouth_lift"]["weight"] > 0
@@ -19,7 +19,7 @@ def test_a_new_plugin_installs_votes_and_passes_its_own_tests(emocore, tmp_path)
     own = subprocess.run(
         [sys.executable, "-m", "pytest"], cwd=tmp_path / "kit", env=env, capture_output=True, text=True
     )
-    assert "7 passed" in own.stdout
+    assert "8 passed" in own.stdout
 
 
 @pytest.mark.parametrize(("name", "error"), [("my plugin", "cannot name"), ("face", "taken"), ("fine", "exists")])

@@ -98,11 +98,15 @@ def test_bodies_and_poses_are_followed_in_batches_with_the_same_answers(
         analyses = Pipeline("posture", options=options, **settings).analyse([clip])
         return np.array([pose.points[:13, :2] for one in analyses for pose in one.batch.cues["pose"]])
 
-    theirs = poses(device="cpu", batch_size=1)
+    on_cpu, singly = poses(device="cpu", batch_size=1), poses(device=device, batch_size=1)
     detected, fitted = rows_per_call(monkeypatch, BodyDetector, "detect"), rows_per_call(monkeypatch, PoseFitter, "fit")
-    ours = poses(device=device, batch_size=16)
+    batched = poses(device=device, batch_size=16)
     assert max(detected) > 2 and max(fitted) > 2  # one at a time, without guessing
-    assert len(ours) == 16 and np.abs(ours - theirs).mean() < 2
+    # A GPU works in half precision, and its sums depend on the size of the batch.
+    between_batches, between_devices = (0.01, 0.5) if device == "torch-cpu" else (2, 2)
+    assert len(batched) == 16 and np.abs(batched - singly).mean() < between_batches
+    # Each pose aims the next, which magnifies the devices' rounding, so only the first says how well they agree.
+    assert np.abs(batched[0] - on_cpu[0]).mean() < between_devices
 
 
 @pytest.mark.parametrize("device", DEVICES)

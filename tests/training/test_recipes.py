@@ -1,32 +1,13 @@
 """`emocore train --recipe`."""
 
-import cv2
-import numpy as np
-import pandas as pd
 import pytest
-from PIL import Image
 
 from emocore import Pipeline
 from emocore.errors import UsageError
 from emocore.models.registry import registry
 from emocore.models.store import ModelStore
 from emocore.training.recipes import recipe_named
-
-VOTES = ["anger", "disgust", "fear", "happiness", "sadness", "surprise", "neutral", "contempt", "unknown", "NF"]
-
-
-@pytest.fixture
-def data(tmp_path, astronaut):
-    """Laid out like FER-2013, with a smile that is voted sad, and two other pictures."""
-    face = cv2.resize(cv2.cvtColor(astronaut[60:185, 165:290], cv2.COLOR_RGB2GRAY), (48, 48))
-    pictures, rows = {"sadness": face, "happiness": face[::-1], "neutral": 255 - face}, []
-    (folder := tmp_path / "data" / "fer").mkdir(parents=True)
-    for split in ("train", "val"):
-        Image.fromarray(np.vstack(list(pictures.values()) * 21)).save(folder / f"{split}_00.png")
-        for top in list(pictures) * 21:
-            rows.append({"split": split, "copy_of_train": 0} | {f"votes_{one}": 10 * (one == top) for one in VOTES})
-    pd.DataFrame(rows).to_csv(folder / "labels.csv")
-    return tmp_path / "data"
+from tests.training import made_up
 
 
 @pytest.mark.parametrize("name", [name for name, entry in registry().models.items() if entry.source.bundled])
@@ -35,13 +16,14 @@ def test_all_bundled_weights_have_a_recipe(name):
     assert registry().model(name).recipe == f"emocore train --recipe {name} DATA -o MODEL"
 
 
-def test_a_recipes_weights_take_the_place_of_the_bundled_ones(emocore, data, tmp_path, astronaut):
+def test_a_recipes_weights_take_the_place_of_the_bundled_ones(emocore, tmp_path):
+    made_up.write_fer(data := tmp_path / "data")
     outcome = emocore("train", "--recipe", "face-group", data, "-o", tmp_path / "model", "--design", "epochs=20")
     assert outcome.returncode == 0, outcome.stderr
 
     def mood(**model):
         settings = {"options": {"face": {"architecture": "group"}}, "face_crops": True, "device": "torch-cpu"}
-        return Pipeline("face", **settings, **model)(astronaut[60:185, 165:290]).people[0].modalities["face"].emotion
+        return Pipeline("face", **settings, **model)(made_up.face_crop()).people[0].modalities["face"].emotion
 
     assert (mood(), mood(model=tmp_path / "model")) == ("positive", "negative")
     whole = Pipeline(model=tmp_path / "model", options={"face": {"architecture": "group"}})

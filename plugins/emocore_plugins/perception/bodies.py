@@ -13,6 +13,7 @@ from pydantic import Field
 from emocore.geometry import areas, clipped, grown, intersections, ious
 from emocore.plugin import Batch, Frame, NetworkInput, NetworkSpec, Options, Provider, Resized, Resources
 from emocore_plugins.perception.following import Lookahead
+from emocore_plugins.perception.looks import APART, OTHER_BOX, TILE, Look, box_look
 
 _SPEC = NetworkSpec(
     f"{__package__}.detr_network:PersonDetector", ("detr",), (NetworkInput((256, 384, 3), free_axes=(0, 1)),), 1
@@ -32,6 +33,7 @@ _PERSON_PIXELS = 64  # in video, the detector's input is sized to show the small
 _FULL_SIZE_EVERY_S = 10.0
 _MOVED = 0.3  # of a box's width
 _NEWCOMER = 0.004  # of the picture
+_SITTING = 0.25  # heights a second; a walker makes three times that
 _VELOCITY_MEMORY_S = 0.15
 _MOSTLY, _CERTAIN = 0.6, 0.97
 _ROUNDING_S = 1e-6
@@ -135,6 +137,7 @@ class _Memory:
     shot: int = -1
     boxes: np.ndarray = field(default_factory=_NOBODY.copy)
     velocities: np.ndarray = field(default_factory=lambda: np.zeros((0, 2)))  # pixels a second
+    sitters: dict[int, Look] = field(default_factory=dict)  # by row of `boxes`
     grey: GreyFrame | None = None
     time_s: float = 0.0
     key_boxes: np.ndarray = field(default_factory=_NOBODY.copy)
@@ -194,6 +197,8 @@ class Bodies(Provider):
         grey = GreyFrame(frame.image)
         if shot == memory.shot and memory.grey:
             _follow(memory, memory.grey, grey, frame.time_s - memory.time_s)
+            if _is_replaced(frame, memory):
+                memory.key_grey = None
         else:
             memory.boxes, memory.key_grey, memory.full_size_s = _NOBODY, None, -math.inf
         if self._is_key_frame(frame.time_s, grey, memory):
@@ -202,6 +207,7 @@ class Bodies(Provider):
             memory.boxes = memory.key_boxes = found
             memory.key_grey, memory.key_s = grey, frame.time_s
         memory.shot, memory.grey, memory.time_s = shot, grey, frame.time_s
+        memory.sitters = _sitters(frame, memory)
         inside = np.column_stack([clipped(memory.boxes[:, :4], frame.width, frame.height), memory.boxes[:, 4]])
         return inside[areas(inside) > 0.25 * areas(memory.boxes)]
 
@@ -239,6 +245,21 @@ class Bodies(Provider):
 
 def _is_searched(frame: Frame) -> bool:
     return frame.boxes is None and not frame.is_face_crop and min(frame.width, frame.height) >= 16
+
+
+def _sitters(frame: Frame, memory: _Memory) -> dict[int, Look]:
+    """The looks of the large boxes that stay put and apart. Among walkers, a box's content changes all the time."""
+    boxes, sizes = memory.boxes, areas(memory.boxes)
+    tiles = (sizes > TILE * frame.width * frame.height) & (intersections(boxes, boxes).sum(1) < APART * sizes)
+    tiles &= np.hypot(*memory.velocities.T) < _SITTING * (boxes[:, 3] - boxes[:, 1])
+    return {at: box_look(frame.image, boxes[at]) for at in np.flatnonzero(tiles).tolist()}
+
+
+def _is_replaced(frame: Frame, memory: _Memory) -> bool:
+    """A tile that goes dark or shows someone else may be too small a change for a cut, and must not keep its box."""
+    return any(
+        box_look(frame.image, memory.boxes[at]).difference(look) > OTHER_BOX for at, look in memory.sitters.items()
+    )
 
 
 def _follow(memory: _Memory, earlier: GreyFrame, grey: GreyFrame, elapsed_s: float) -> None:

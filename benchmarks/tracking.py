@@ -1,7 +1,7 @@
 """Identities in video: IDF1 on pedestrians, one id on one face, and new ids after cuts."""
 
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 from statistics import mode
 
@@ -53,14 +53,15 @@ def across_cuts(results: Iterable[Result]) -> str:
 
 @click.command()
 @data_argument
-def main(data: Path) -> None:
+@click.option("--frames", type=click.IntRange(1), help="Score only the first so many frames of the pedestrians.")
+def main(data: Path, frames: int | None) -> None:
     """DATA holds videos/."""
     videos = data / "videos"
     crying = videos / "emotion" / "pexels_crying_to_smiling.mp4"
     # Poses play no part in tracking, so none is measured.
     with Pipeline(["face", "posture"], options={"pose": {"least_size": 1e6}}) as pipeline:
         rows = [
-            [path.stem, identity_scores(pipeline.stream(path), path.with_suffix(".gt.txt"))]
+            [path.stem, identity_scores(islice(pipeline.stream(path), frames), path.with_suffix(".gt.txt"))]
             for path in sorted((videos / "tracking").glob("*.mp4"))
         ]
         rows.append(["intel_montage_cuts", across_cuts(pipeline.stream(videos / "people" / "intel_montage_cuts.mp4"))])

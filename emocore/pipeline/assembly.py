@@ -97,6 +97,8 @@ def _with_model(assembly: Assembly, model: Model | None) -> Assembly:
     if isinstance(fusion, TrainableFusion):
         with blamed_on(assembly.fusion_name):
             fusion.prepare(learned, {**assembly.providers, **assembly.modalities})
+    if model:  # only now has a learned fusion asked for its weights
+        model.check_used(assembly.components)
     return assembly
 
 

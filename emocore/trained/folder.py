@@ -48,7 +48,7 @@ def mismatch(recorded: Mapping[str, Origin], components: Mapping[str, Component]
         if then.revision != now.revision:
             return f"'{name}' was at revision {then.revision} and is now at {now.revision}"
         for weights, digest in then.weights.items():
-            if now.weights.get(weights) != digest:
+            if digest not in now.weights.values():  # under any name: the registry's can change
                 return f"the weights '{weights}' of '{name}' are no longer those with SHA-256 {digest[:12]}"
     return None
 
@@ -126,13 +126,16 @@ class Model:
         """Whether it was trained on the files with these SHA-256s."""
         return np.isin(_shortened(digests), self._arrays[_SEEN])
 
-    def check(self, components: Mapping[str, Component]) -> None:
+    def check_used(self, components: Mapping[str, Component]) -> None:
+        """A recipe's weights that no component has asked for would change nothing."""
         in_use = {name for one in components.values() for name in one.resources.digests}
         if not self.description.modalities and in_use.isdisjoint(self.backbones):
             raise UsageError(
                 f"This run would use none of the weights in {self.folder} ({', '.join(self.backbones)}). Also select "
                 "what reads them, as in --modalities peri, --set face.architecture=emersk or --fusion adaptive."
             )
+
+    def check(self, components: Mapping[str, Component]) -> None:
         if cause := mismatch(self.description.origins, components):
             raise ModelError(
                 f"The model {self.folder} cannot give the answers that it was trained for: {cause}. Train it again, "

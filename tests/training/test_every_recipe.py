@@ -8,7 +8,6 @@ import skimage.data
 
 from emocore import Pipeline
 from emocore.datasets.cache import Cache
-from emocore.errors import UsageError
 from emocore.labels import GAIT_EMOTIONS
 from emocore.models.registry import registry
 from emocore.plugin import Frame, Resources
@@ -120,7 +119,6 @@ def test_networks_on_emotic(pipeline_with, name):
 
 
 @pytest.mark.usefixtures("made_up_prompts")
-@pytest.mark.xfail(raises=UsageError, strict=True, reason="the folder is refused before the fusion asks for it")
 @pytest.mark.parametrize("name", ["adaptive", "concat"])
 def test_learned_fusions(pipeline_with, people_of, name):
     # It was fitted on what heads like these say, where a folder pairs it with the bundled heads.

@@ -1,8 +1,7 @@
 """Where a run's records go. Nothing is touched before the first record, so a run that cannot start loses nothing."""
 
-import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -13,8 +12,8 @@ from emocore.files import real_path, replacing
 from emocore.outputs.meta import Meta, meta_path
 from emocore.outputs.reading import journal_of
 from emocore.outputs.tidy import Layout
-from emocore.outputs.tidy_csv import TidyCsv, csv_text
-from emocore.results.record import Cells, Record
+from emocore.outputs.tidy_csv import TidyCsv
+from emocore.results.record import Record
 
 
 class Encoder(Protocol):
@@ -179,16 +178,3 @@ def claimed(path: Path, may_exist: bool, remedy: str) -> Iterator[None]:
 def _remove(lock_path: Path) -> None:
     with suppress(OSError):  # Windows removes it on release instead
         lock_path.unlink()
-
-
-def write_rows(rows: Sequence[Cells], columns: Mapping[str, type], form: str, target: BinaryIO) -> None:
-    """A finished table, such as a summary, as jsonl, csv or parquet."""
-    whole = [{name: cells.get(name) for name in columns} for cells in rows]
-    if form == "parquet":
-        from emocore.outputs import parquet  # Arrow is slow to import
-
-        parquet.write_rows(whole, columns, target)
-    elif form == "csv":
-        target.write(csv_text([columns, *(cells.values() for cells in whole)]).encode())
-    else:
-        target.writelines(f"{json.dumps(cells, ensure_ascii=False)}\n".encode() for cells in whole)

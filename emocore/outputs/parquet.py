@@ -32,10 +32,6 @@ def convert(journal: BinaryIO, columns: Mapping[str, type], target: BinaryIO) ->
             writer.write_batch(pa.record_batch([_unescaped(column) for column in batch.columns], schema=schema))
 
 
-def write_rows(rows: Sequence[Cells], columns: Mapping[str, type], target: BinaryIO) -> None:
-    write_blocks([list(rows)], columns, target)
-
-
 def write_blocks(blocks: Iterable[list[Cells]], columns: Mapping[str, type], target: BinaryIO) -> None:
     schema = schema_of(columns)
     with pyarrow.parquet.ParquetWriter(target, schema) as writer:

@@ -126,7 +126,7 @@ async def health() -> dict[str, str]:
 
 @routes.post("/view", include_in_schema=False)
 async def view(job: Annotated[Job, Depends(_started)]) -> Response:
-    return StreamingResponse(job.lines(View()), media_type=_JSON_LINES)
+    return StreamingResponse(job.lines(View(job.measures)), media_type=_JSON_LINES)
 
 
 @routes.get("/", include_in_schema=False)

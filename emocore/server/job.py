@@ -54,7 +54,7 @@ class Job:
     """The upload lies in a private temporary folder until `close`. Its name is only ever a label."""
 
     def __init__(self, pipeline: Pipeline, name: str, turns: anyio.CapacityLimiter, most_pixels: int) -> None:
-        self._turns = turns
+        self._turns, self.measures = turns, pipeline.assembly.measures
         self._folder = TemporaryDirectory(prefix="emocore-upload-")
         self._path = Path(self._folder.name, "upload")
         self._outcomes = pipeline.analyse([Input(self._path, name, most_pixels=most_pixels)])

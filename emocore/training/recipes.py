@@ -23,6 +23,7 @@ from emocore.datasets.examples import TEST, Example
 from emocore.datasets.layouts import read_dataset
 from emocore.datasets.splits import contents_of, groups_of
 from emocore.errors import UsageError, unknown_name
+from emocore.files import expanded
 from emocore.models.store import ModelStore
 from emocore.pipeline.pipeline import Pipeline
 from emocore.pipeline.settings import M, validated
@@ -140,7 +141,7 @@ def reproduce(
     models_dir: Path | None = None,
 ) -> Model:
     """A model folder in which the new weights stand in for the bundled ones."""
-    store, folder = ModelStore(models_dir, progress=True), Path(output).expanduser()
+    store, folder = ModelStore(models_dir, progress=True), expanded(Path(output))
     recipe = recipe_named(name, store)
     if design and not getattr(recipe, "takes_design", False):
         raise UsageError(f"The recipe '{name}' has no design to change. Leave out --design.")

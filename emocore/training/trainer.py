@@ -14,6 +14,7 @@ from emocore.datasets.cache import Cache
 from emocore.datasets.examples import Dataset
 from emocore.datasets.layouts import read_dataset
 from emocore.errors import UsageError
+from emocore.files import expanded
 from emocore.hooks import Announcement
 from emocore.pipeline.contracts import blamed_on
 from emocore.pipeline.pipeline import Pipeline
@@ -55,7 +56,7 @@ def train(
     `data` is what `read_dataset` reads or returns, `cache` a folder or False, and `settings` are `Pipeline`'s.
     Running it again after a stop continues from the cache.
     """
-    folder = Path(output).expanduser()
+    folder = expanded(Path(output))
     check_destination(folder, overwrite)
     if settings.get("model"):
         raise UsageError("Training starts from the modalities' own features. Leave out `model`.")

@@ -41,11 +41,11 @@ models:
     training_data: COCO 2017 (Lin et al. 2014), after ImageNet
     preprocessing: RGB at a long side of 320 to 512 pixels, with ImageNet's mean and spread
 
-  face:
-    summary: Residual CNN for facial expression, with an output for unreadable faces
+  face-base:
+    summary: The face network after its first stage, on FER alone; `face` starts from it, and MCAER-Net stands on it
     source: {bundled: emocore_plugins.face/weights}
     files:
-      face.safetensors: 25f6846880b995325a5879d350c1083d33cf539048ba9be6fb8fe1bc1e29a660
+      base.safetensors: 25f6846880b995325a5879d350c1083d33cf539048ba9be6fb8fe1bc1e29a660
     licence: research use only, as its training images are
     commercial_use: false
     training_data: >-
@@ -53,20 +53,36 @@ models:
       OASIS (Kurdi, Lozano and Banaji 2017) as things that cover a face
     labels: the 7 basic emotions
     preprocessing: 48-pixel grey crop, set upright and framed by the face mesh as FER-2013 is framed
-    score: 92.0% on the FER+ test faces with a clear label, where the majority class gives 36.8%
+    recipe: emocore train --recipe face-base DATA -o MODEL
+
+  face:
+    summary: Residual CNN for facial expression, with an output for unreadable faces
+    source: {bundled: emocore_plugins.face/weights}
+    files:
+      face.safetensors: a000f149390b5936b295f398116c6adad5842c932d39c1477a43ec714916e38e
+    licence: research use only, as its training images are
+    commercial_use: false
+    training_data: >-
+      That of `face-base`; Natural Human Face Images (Vaidya); ExpW (Zhang, Luo, Loy and Tang 2016); MTFL (the same authors,
+      2014); MPLab GENKI-4K; 6 Human Emotions (Mohamed); DiffusionFER (Kim and Kang); Pointing'04 (Gourier, Hall and Crowley
+      2004); Face-Mask-Detection (Chandrika Deb). Where a set names no emotion, or only rules some out, the choice is
+      model-labelled by `face-base`.
+    labels: the 7 basic emotions
+    preprocessing: 48-pixel grey crop, set upright and framed by the face mesh as FER-2013 is framed
+    score: 89.0% on the FER+ test faces with a clear label (majority class 36.8%); 58.8% balanced on Natural Human Face Images (chance 14.3%)
     recipe: emocore train --recipe face DATA -o MODEL
 
   face-calibration:
-    summary: The face network's framing and calibration, and each emotion's valence and arousal
+    summary: The face network's framing and calibration, the head pose's correction, and valence and arousal
     source: {bundled: emocore_plugins.face/weights}
     files:
-      calibration.safetensors: db35e6abc61539537d68465d50cfe447a573e2145db5a64148521507b21a13a8
+      calibration.safetensors: 391f5b5c7d13bf49de1c72cbe7d97e055e9077b20ed171b72a1925c87d547111
     licence: research use only, as its training images are
     commercial_use: false
-    training_data: FER-2013 with the FER+ votes (validation split); DiffusionFER (Kim and Kang, CC0)
+    training_data: validation faces of the sets behind `face`; GENKI-4K's and Pointing'04's angles; DiffusionFER's ratings
     labels: the 7 basic emotions; valence and arousal
     preprocessing: the face network's logits
-    score: calibration error 0.018 on the FER+ test faces
+    score: calibration error 0.024 on the FER+ test faces
     recipe: emocore train --recipe face-calibration DATA -o MODEL
 
   face-geometry:
@@ -80,6 +96,18 @@ models:
     labels: the 7 basic emotions; valence and arousal
     preprocessing: 38 points of the mesh, turned to the front and scaled by the face's width
     recipe: emocore train --recipe face-geometry DATA -o MODEL
+
+  face-siglip:
+    summary: Words for each emotion, and for a covered face, as SigLIP vectors
+    source: {bundled: emocore_plugins.face/weights}
+    files:
+      siglip.safetensors: e0cf9fa683c0bf7b85ffc66902ee54a90a33e8b891f557210cfebfc5d450a5d7
+    licence: Apache-2.0
+    commercial_use: true
+    training_data: model-written prompts; the mean ratings of DiffusionFER (Kim and Kang, CC0)
+    labels: the 7 basic emotions; valence and arousal
+    preprocessing: SigLIP's embedding of the upright face in grey, and the scores of `face_geometry`
+    recipe: emocore train --recipe face-siglip DATA -o MODEL
 
   posture:
     summary: Four small networks on EMERSK's 24 measurements and the skeleton's joints and bones
@@ -151,7 +179,7 @@ models:
     summary: How much `pool` trusts face, posture, context and body, for each target
     source: {bundled: emocore_plugins.fusion/weights}
     files:
-      pool.safetensors: 530920f178aa84c448847c1d870c7c64a64de9ac7909350db33856cd9763ef6f
+      pool.safetensors: 7287aae3ea099bd36b35597294562a0d3d78e1eb13c0b1afe448ffc5876ab5d7
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
     training_data: held-out readings of 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
@@ -164,7 +192,7 @@ models:
     summary: Five small networks that weigh face, posture, context and body for each person, after MCAER-Net
     source: {bundled: emocore_plugins.fusion/weights}
     files:
-      adaptive.safetensors: 3518324fbdb018cba9a56b64da71d5e77730ccbd0e7f1328b394debe94a9006b
+      adaptive.safetensors: 343e6bc41600a542c0ab0b550de483014d49b3f8e6a1a0343535f4b4f3934b67
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
     training_data: held-out readings of 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
@@ -177,7 +205,7 @@ models:
     summary: Five small networks on the concatenated face, posture, context and body, after EMERSK
     source: {bundled: emocore_plugins.fusion/weights}
     files:
-      concat.safetensors: 080e91ad39170716aca046fb355f5ddde91461bc7bf9380dc17b57b348ac35ae
+      concat.safetensors: a7e386406322fcac727e3d71ccb85a7615df5d30d1b3075e9b8ea3b455ed5c1b
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
     training_data: held-out readings of 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
@@ -303,7 +331,7 @@ models:
     summary: The conflict between modalities above which a person is flagged
     source: {bundled: emocore_plugins.anomaly/weights}
     files:
-      anomaly.safetensors: dc8f60ff959ad6d9a825ba92ac2b7a0d621f9b27d59e689fca51bfa9599933b3
+      anomaly.safetensors: 08b345265cb8e75f97cb5d99277c3ab88620623b6c650a508f4e26261d4728ae
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
     training_data: readings of the validation people, with a readable face, of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
@@ -332,9 +360,9 @@ presets:
       body_embedding: {most_people: 32}
 
   permissive:
-    summary: Only models whose weights and training data allow commercial use; far less accurate
-    modalities: [face_geometry]
+    summary: Only models whose weights and training data allow commercial use; slower and less accurate than `fast`
+    modalities: [face_siglip]
     explainers: [group, average, explanation]
     options:
       pool: {fitted: false}
-      group: {modality: face_geometry, method: faces}
+      group: {modality: face_siglip, method: faces}

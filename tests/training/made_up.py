@@ -39,7 +39,7 @@ def write_fer(data):
         Image.fromarray(np.vstack(list(pictures.values()) * 21)).save(folder / f"{split}_00.png")
         for top, label in list(pictures) * 21:
             votes = {f"votes_{one}": 10 * (one == top) for one in VOTES}
-            rows.append({"split": split, "copy_of_train": 0, "fer_label": label} | votes)
+            rows.append({"split": split, "copy_of_train": 0, "fer_label": label, "clear_label": label} | votes)
     pd.DataFrame(rows).to_csv(folder / "labels.csv")
 
 

@@ -82,3 +82,16 @@ def test_a_face_model_from_the_command_outlives_the_bundled_weights(tmp_path, sa
     monkeypatch.setattr(store, "files", lambda name: tmp_path if name == "emocore_plugins.face" else bundled(name))
     later = Pipeline(model=tmp_path / "model", device="cpu")(astronaut)
     assert later.people[0].scores == pytest.approx(record["people"][0]["scores"], abs=1e-3)
+
+
+def test_a_head_on_the_face_network_of_0_2_0_answers_as_it_did(tmp_path, astronaut):
+    folder = shutil.copytree(FORMAT_1.with_name("face_format_1"), tmp_path / "model")  # never write it again
+    # The folder's copy of that network is left out of the fixture, since `face-base` has the same bytes.
+    (folder / "backbones" / "face").mkdir()
+    shutil.copy(store.ModelStore().file("face-base"), folder / "backbones" / "face" / "face.safetensors")
+    (person,) = Pipeline(model=folder, device="cpu")(astronaut).people
+    assert person.scores == pytest.approx({"glad": 0.94983, "stern": 0.05017}, abs=2e-4)
+    assert person.valence == pytest.approx(7.52, abs=0.011)
+    assert person.modalities["face"].details["head"] == pytest.approx(
+        {"yaw": -0.6, "pitch": -9.4, "roll": 3.5}, abs=0.11
+    )

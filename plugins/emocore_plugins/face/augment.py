@@ -3,6 +3,8 @@
 import torch
 from torch.nn import functional
 
+from emocore_plugins.shared.face_network import middle_tone
+
 
 def _uniform(faces: torch.Tensor, low: float, high: float) -> torch.Tensor:
     return torch.empty(len(faces), 1, 1, 1, device=faces.device).uniform_(low, high)
@@ -60,3 +62,27 @@ def hidden(faces: torch.Tensor, textures: torch.Tensor) -> torch.Tensor:
     covered = torch.where(kind < 0.5, mask, screen | (kind > 0.75))
     flatness = _uniform(faces, 0, 1.3).clamp(max=1) * (kind <= 0.75)
     return torch.where(covered, torch.lerp(textures, _uniform(faces, 0, 1).expand_as(textures), flatness), faces)
+
+
+def underexposed(faces: torch.Tensor, share: float) -> torch.Tensor:
+    """Put some faces in deep shadow, where a few noisy grey levels are all that is left of them."""
+    gamma = (_uniform(faces, -4.8, -2.0) / middle_tone(faces).clamp(0.01, 0.9).log()).clamp(1, 4)
+    blotches = functional.interpolate(torch.randn_like(faces[..., ::3, ::3]), faces.shape[-1], mode="bilinear")
+    dark = (255 * faces**gamma + _uniform(faces, 0, 0.7) * blotches).round().clamp(0, 255) / 255
+    return torch.where(_uniform(faces, 0, 1) < share, dark, faces)
+
+
+def masked(faces: torch.Tensor, wearers: torch.Tensor) -> torch.Tensor:
+    """Give each face the real mask of a wearer, who is aligned like it. Half of the masks change their tone."""
+    x, y = _coordinates(faces)
+    inside = (x / _uniform(faces, 0.7, 1.0)).abs() ** 3 + ((y - 0.7) / _uniform(faces, 0.65, 0.85)).abs() ** 3
+    wearers = torch.where(_uniform(faces, 0, 1) < 0.25, 1 - wearers, wearers) ** _uniform(faces, -0.7, 0.7).exp()
+    return torch.lerp(faces, wearers, torch.sigmoid(12 * (1 - inside)))
+
+
+def misplaced(faces: torch.Tensor) -> torch.Tensor:
+    """What a mesh that fits wrongly frames: a face on its head or its side, or one eye."""
+    side = faces.shape[-1]
+    eye = functional.interpolate(faces[..., side // 8 : side * 9 // 16, side // 16 : side // 2], side, mode="bilinear")
+    kind = _uniform(faces, 0, 1)
+    return torch.where(kind < 0.6, faces.flip(2), torch.where(kind < 0.8, faces.transpose(2, 3), eye))

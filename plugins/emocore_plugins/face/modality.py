@@ -5,18 +5,30 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from emocore.labels import EMOTIONS
 from emocore.plugin import Absent, Batch, Cut, Evidence, Face, Frame, Modality, Resources
 from emocore.scores import sigmoid, softmax
 from emocore_plugins.face.ratings import ratings_of
-from emocore_plugins.face.readability import BLANK, LEAST_CONTRAST, ReadabilityOptions, head_pose, readable_head
+from emocore_plugins.face.readability import (
+    BLANK,
+    LEAST_CONTRAST,
+    TURNED_AWAY,
+    ReadabilityOptions,
+    head_pose,
+    readable_head,
+)
 from emocore_plugins.face.reader import FaceReader
 from emocore_plugins.shared.framing import views_of
 from emocore_plugins.shared.head import HEAD_POSE, Head
 
 _SURE = 0.98
+_SIDE_ON = {"yaw": 60, "pitch": 75}  # degrees; from here on a face tends to look neutral, whatever it shows
+_PLAIN = 0.8
+_EXPRESSIONS = np.array(EMOTIONS) != "neutral"
 
 
 class FaceOptions(ReadabilityOptions):
+    most_turn: float = Field(default=90, ge=0, le=90, description="Largest yaw or pitch to read, in degrees.")
     threshold: float = Field(default=0.3, ge=0, le=1, description="How sure the network must be of a readable face.")
     architecture: Literal["default", "emersk", "group"] = Field(
         default="default", description="Which network reads the face."
@@ -39,7 +51,7 @@ class FaceModality(Modality):
         self._reader = FaceReader(resources)
         self._fitted = resources.arrays("face-calibration")
         # A model folder brings its own calibration, and those of 0.2.0 have neither of these.
-        self._yaw_curve = self._fitted.get("yaw_curve")
+        self._pose_curves = self._fitted.get("pose_curves")
         self._photo_views = self._fitted.get("photo_views", np.arange(4)).tolist()
         self.prior = self._fitted["prior"]
 
@@ -59,7 +71,7 @@ class FaceModality(Modality):
         """The crops to read, or why there are none."""
         if isinstance(face, Absent):
             return face
-        head = readable_head(frame, face, self.options, self._yaw_curve)
+        head = readable_head(frame, face, self.options, self._pose_curves)
         if isinstance(head, Absent):
             return head
         # More views multiply the cost; in video, neighbouring frames do their job.
@@ -74,7 +86,9 @@ class FaceModality(Modality):
         if sigmoid(-logits[-1]) < needed:
             return Absent("face hidden, or not a face")
         scores = softmax(logits[:-1] @ self._fitted["weights"] + self._fitted["bias"])
-        pose = head_pose(head, self._yaw_curve) if head else None
+        pose = head_pose(head, self._pose_curves) if head else None
+        if self._is_side_on(pose) and scores[_EXPRESSIONS].max() < _PLAIN:
+            return TURNED_AWAY
         return Evidence(
             scores,
             dimensions=ratings_of(scores, mesh, self._fitted),
@@ -82,3 +96,9 @@ class FaceModality(Modality):
             details={"head": pose},
             values=pose or {},
         )
+
+    def _is_side_on(self, pose: dict[str, float] | None) -> bool:
+        """Only corrected angles can tell."""
+        if pose is None or self._pose_curves is None:
+            return False
+        return any(abs(pose[axis]) > most for axis, most in _SIDE_ON.items())

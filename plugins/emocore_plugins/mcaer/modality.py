@@ -43,7 +43,7 @@ class McaerModality(NetworkModality):
     needs = ("pose", "face_mesh")
     measures = tuple(Measure(f"{name}_stream", f"The weight of the {name} stream.", range=(0, 1)) for name in STREAMS)
     architecture = f"{__package__}.network:Mcaer"
-    weights, backbones = "mcaer", ("resnet18", "face")
+    weights, backbones = "mcaer", ("resnet18", "face-base")
     inputs = (
         NetworkInput((_FACE_SIDE, _FACE_SIDE, 3)),
         NetworkInput((*_CONTEXT_SHAPE, 3)),

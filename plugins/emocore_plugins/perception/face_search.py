@@ -143,7 +143,8 @@ class FaceSearch:
         found += _with_mesh(
             [replace(find, second_score=look.score) for find, (_, look) in zip(fitted, weak, strict=True)]
         )
-        return found + self.fitted(image, new(merged([*filter(None, looks), *beside])))
+        found += self.fitted(image, new(merged([look for look in looks if look])))
+        return found + _with_mesh(self.fitted(image, new(merged(beside))))  # seen only once, so a mesh must vouch
 
 
 def placed(image: np.ndarray, sighting: Sighting, fit: Fit | None) -> Find:

@@ -21,14 +21,13 @@ class _PaperFace(NetworkModality):
 
     def __init__(self, options: Any, resources: Resources) -> None:
         super().__init__(options, resources)
-        fitted = resources.arrays("face-calibration")
-        self._framing, self._yaw_curve = fitted["framing"], fitted.get("yaw_curve")
+        self._framing = resources.arrays("face-calibration")["framing"]
 
     def samples(self, batch: Batch) -> list[Sample | Absent]:
         return [self._sample(row.frame, face) for row, face in zip(batch.rows, batch.cues["face_mesh"], strict=True)]
 
     def _sample(self, frame: Frame, face: Face | Absent) -> Sample | Absent:
-        head = face if isinstance(face, Absent) else readable_head(frame, face, self.options, self._yaw_curve)
+        head = face if isinstance(face, Absent) else readable_head(frame, face, self.options)
         if isinstance(head, Absent):
             return head
         crop = self._crop(frame, region_of(frame.image, head, self._framing))

@@ -1,7 +1,6 @@
 """The weights of `face_geometry`, from diffusionfer/ and nothing else."""
 
 import numpy as np
-from PIL import Image
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.preprocessing import StandardScaler
@@ -9,14 +8,14 @@ from sklearn.preprocessing import StandardScaler
 from emocore.labels import EMOTIONS
 from emocore.training.recipes import RecipeRun
 from emocore_plugins.face.geometry import shape_of
-from emocore_plugins.face.recipe.diffusionfer import emotion_places, read_ratings
+from emocore_plugins.face.recipe.sets import emotion_places, read_set
 from emocore_plugins.shared.facemesh import MeshFitter
 
 
 def make(run: RecipeRun) -> None:
     data, fitter, rows = run.data, MeshFitter(run.resources()), []
-    for face in read_ratings(data, "train").itertuples():
-        image = np.asarray(Image.open(str(face.file)).convert("RGB"))
+    table, pictures = read_set(data, "diffusionfer", "train")
+    for face, image in zip(table.itertuples(), pictures, strict=True):
         for view in (image, np.ascontiguousarray(image[:, ::-1])):
             if fit := fitter.fit_cut_face(view):
                 rows.append((shape_of(fit.mesh), EMOTIONS.index(face.label), face.dup_group))

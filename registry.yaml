@@ -107,6 +107,7 @@ models:
     training_data: model-written prompts; the mean ratings of DiffusionFER (Kim and Kang, CC0)
     labels: the 7 basic emotions; valence and arousal
     preprocessing: SigLIP's embedding of the upright face in grey, and the scores of `face_geometry`
+    score: 73.4% on 304 FER+ test faces with a clear label, where the majority class gives 35.9%
     recipe: emocore train --recipe face-siglip DATA -o MODEL
 
   posture:

@@ -41,6 +41,10 @@ class ModelStore:
         store._copies = copies
         return store
 
+    def is_replaced(self, name: str) -> bool:
+        """Whether a trained model's copy stands in for these weights."""
+        return name in self._copies
+
     def knows(self, name: str) -> bool:
         """Whether the weights are here or can be fetched."""
         entry = self.registry.models.get(name)

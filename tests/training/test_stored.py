@@ -95,3 +95,17 @@ def test_a_head_on_the_face_network_of_0_2_0_answers_as_it_did(tmp_path, astrona
     assert person.modalities["face"].details["head"] == pytest.approx(
         {"yaw": -0.6, "pitch": -9.4, "roll": 3.5}, abs=0.11
     )
+
+
+def test_a_face_calibration_of_0_2_0_keeps_the_network_that_it_was_fitted_on(tmp_path, astronaut):
+    folder = shutil.copytree(FORMAT_1.with_name("face_format_1"), tmp_path / "model")
+
+    def as_the_recipe_wrote_it(model):
+        del model["files"]["backbones/face/face.safetensors"]
+        model.update(space={}, modalities=[], options={}, origins={})
+
+    edit(folder, as_the_recipe_wrote_it)
+    (person,) = Pipeline("face", model=folder, device="cpu")(astronaut).people
+    assert (person.emotion, person.valence) == ("happy", pytest.approx(7.52, abs=0.011))
+    with Pipeline("face", model=folder, device="cpu") as pipeline:
+        assert "face-base" in pipeline.resources.digests

@@ -48,11 +48,13 @@ class FaceModality(Modality):
 
     def __init__(self, options: FaceOptions, resources: Resources) -> None:
         super().__init__(options, resources)
-        self._reader = FaceReader(resources)
         self._fitted = resources.arrays("face-calibration")
         # A model folder brings its own calibration, and those of 0.2.0 have neither of these.
         self._pose_curves = self._fitted.get("pose_curves")
         self._photo_views = self._fitted.get("photo_views", np.arange(4)).tolist()
+        # Such a calibration belongs to what is now `face-base`, unless its folder has a network too.
+        stands_on_base = self._pose_curves is None and not resources.store.is_replaced("face")
+        self._reader = FaceReader(resources, "face-base" if stands_on_base else "face")
         self.prior = self._fitted["prior"]
 
     def predict(self, batch: Batch) -> list[Evidence | Absent]:

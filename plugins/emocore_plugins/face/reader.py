@@ -1,6 +1,7 @@
 """The face network on crops, before calibration."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,8 +17,8 @@ SPEC = NetworkSpec(
 
 
 class FaceReader:
-    def __init__(self, resources: Resources) -> None:
-        self._network = resources.network(SPEC)
+    def __init__(self, resources: Resources, weights: str = "face") -> None:
+        self._network = resources.network(replace(SPEC, weights=(weights,)))
 
     def read(self, faces: Sequence[Sequence[Cut]]) -> list[np.ndarray]:
         """Logits (N, 8), features (N, 256) and contrast (N, 1), each the mean over a face's views."""

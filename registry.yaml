@@ -107,7 +107,6 @@ models:
     training_data: model-written prompts; the mean ratings of DiffusionFER (Kim and Kang, CC0)
     labels: the 7 basic emotions; valence and arousal
     preprocessing: SigLIP's embedding of the upright face in grey, and the scores of `face_geometry`
-    score: 73.4% on 304 FER+ test faces with a clear label, where the majority class gives 35.9%
     recipe: emocore train --recipe face-siglip DATA -o MODEL
 
   posture:
@@ -319,7 +318,7 @@ models:
     summary: Bayesian network from scene tags and the faces' vote to a group's mood
     source: {bundled: emocore_plugins.group/weights}
     files:
-      network.safetensors: e518a34582f929a1d9db9e8d53ce003543834c55e77b9a6604b0882263aaaeb1
+      network.safetensors: 7726f95e87e03032039bd0cdca367e2922cf58346c03a86b36729f954a85a6c7
     licence: research use only, as its training images are
     commercial_use: false
     training_data: OASIS (Kurdi, Lozano and Banaji 2017), smoothed towards model-written leanings of the tags

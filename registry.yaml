@@ -20,6 +20,16 @@ models:
     training_data: Google's own photos
     preprocessing: upright 192-pixel RGB crop, 1.5 times the face, from 0 to 1
 
+  iris:
+    summary: MediaPipe Iris, 71 points round an eye and 5 on its iris
+    source: {wheel: mediapipe==0.10.21, folder: mediapipe/modules/iris_landmark}
+    files:
+      iris_landmark.tflite: d1744d2a09c25f501d39eba4faff47e53ecca8852c5ce19bce8eeac39357521f
+    licence: Apache-2.0 (Google)
+    commercial_use: true
+    training_data: Google's own photos
+    preprocessing: upright 64-pixel RGB crop of an eye, from 0 to 1
+
   blazepose:
     summary: BlazePose (full), 33 joints and a body mask
     source: {wheel: mediapipe==0.10.21, folder: mediapipe/modules/pose_landmark}

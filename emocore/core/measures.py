@@ -3,11 +3,13 @@
 import math
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
+from typing import Literal
 
 from emocore.labels import DIMENSIONS
 from emocore.results.record import Person
 
 VALUE = "value_"
+ON = 0.5  # a state or an event is on from this value up
 _MODALITY_FIELDS = {"emotion", "absent", "weight", *DIMENSIONS}
 
 
@@ -22,6 +24,11 @@ class Measure:
         range: The lowest and the highest value. One outside it fails the input.
         smoothed: Whether a modality's values are averaged over `smoothing_s` in video, as its scores are.
             Turn it off for counts, events such as a blink, and angles that wrap round.
+        kind: What summaries make of it. A "level" is an amount. A "state", such as speech, is on or off, and its share
+            of the time is given. An "event", such as a blink, is briefly on, and its onsets are counted.
+            Both run from 0 to 1 and are on from 0.5 up. An event is never smoothed.
+        disturbs: Whether a state, while it is on, disturbs the person's other readings, so that summaries may leave
+            that time out.
     """
 
     name: str
@@ -30,12 +37,22 @@ class Measure:
     unit: str = ""
     range: tuple[float, float] | None = None
     smoothed: bool = True
+    kind: Literal["level", "state", "event"] = "level"
+    disturbs: bool = False
 
     def __post_init__(self) -> None:
         if not (self.name and self.meaning and (self.unit or self.range)):
             raise ValueError(f"the measure '{self.name}' needs a name, a meaning, and a unit or a range")
         if self.range and not (len(self.range) == 2 and -math.inf < self.range[0] <= self.range[1] < math.inf):
             raise ValueError(f"the range of the measure '{self.name}' must be two finite numbers, the lower first")
+        if self.kind not in ("level", "state", "event"):
+            raise ValueError(f"the kind of the measure '{self.name}' must be level, state or event")
+        if self.kind != "level" and tuple(self.range or ()) != (0, 1):
+            raise ValueError(f"the {self.kind} '{self.name}' must have the range (0, 1)")
+        if self.disturbs and self.kind != "state":
+            raise ValueError(f"the measure '{self.name}' disturbs others, so its kind must be state")
+        if self.kind == "event":
+            object.__setattr__(self, "smoothed", False)
 
 
 def column_of(modality: str | None, name: str) -> str:

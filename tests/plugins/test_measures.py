@@ -175,6 +175,18 @@ def test_a_measure_needs_a_unit_or_a_sound_range(scale):
         Measure("x", "A number.", **scale)
 
 
+@pytest.mark.parametrize(
+    "declared", [{"kind": "blip", "range": (0, 1)}, {"kind": "state", "unit": "Hz"}, {"disturbs": True, "unit": "Hz"}]
+)
+def test_states_and_events_run_from_0_to_1_and_only_a_state_disturbs(declared):
+    with pytest.raises(ValueError, match="'x'"):
+        Measure("x", "A number.", **declared)
+
+
+def test_an_event_is_never_smoothed():
+    assert not Measure("x", "A blink.", range=(0, 1), kind="event").smoothed
+
+
 def test_a_trained_rating_is_a_measure():
     with Pipeline(model=FORMAT_1, **TOY) as pipeline:
         result, assembly = pipeline(ORANGE), pipeline.assembly

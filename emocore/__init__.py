@@ -4,6 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from emocore.analysis.events import Event as Event
+    from emocore.analysis.events import Events as Events
+    from emocore.analysis.events import events as events
+    from emocore.analysis.people import People as People
     from emocore.datasets.layouts import read_dataset as read_dataset
     from emocore.errors import EmocoreError as EmocoreError
     from emocore.errors import InputError as InputError
@@ -20,6 +24,10 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that `import emocore` and `emocore --help` do no work.
 _HOMES = {
+    "Event": "emocore.analysis.events",
+    "Events": "emocore.analysis.events",
+    "events": "emocore.analysis.events",
+    "People": "emocore.analysis.people",
     "EmocoreError": "emocore.errors",
     "InputError": "emocore.errors",
     "SAMPLE_PHOTO": "emocore.media.inputs",

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from emocore.analysis.intervals import Interval, Intervals
 from emocore.analysis.tally import Span, Spans, Tally
 from emocore.core.measures import column_of, values_of
-from emocore.errors import UsageError
 from emocore.labels import CATEGORIES, DIMENSIONS, EMOTIONS
 from emocore.results.record import Cells, Failure, Person, Record
 
@@ -180,19 +179,14 @@ def _columns(labels: Sequence[str], measures: Sequence[str]) -> dict[str, type]:
 
 
 def _check_matches(intervals: Intervals, recordings: Sequence[_Recording]) -> None:
-    path, unmatched = intervals.path, intervals.unmatched
-    if not intervals.any_matched:
-        raise UsageError(
-            f"{path} names no analysed file: it has '{unmatched[0]}', the results '{recordings[0].source}'."
-        )
-    if unmatched:
-        logger.warning("%s names %d files that have no results, such as %s.", path, len(unmatched), unmatched[0])
+    path = intervals.path
+    intervals.files.check_matches(path, recordings[0].source)
     analysed = [recording for recording in recordings if not recording.error]
     if unlisted := [recording.source for recording in analysed if not recording.stretches]:
         logger.warning(
             "%s has no interval for %d files, such as %s; they get no row.", path, len(unlisted), unlisted[0]
         )
-    if not intervals.names_files and len(recordings) > 1:
+    if not intervals.files.names_files and len(recordings) > 1:
         logger.warning("%s has no `file` column, so its intervals apply to every file.", path)
     if empty := [(one.source, part.interval) for one in analysed for part in one.stretches if not part.frames]:
         where = f"{empty[0][1].start_s:g} to {empty[0][1].end_s:g} s of {empty[0][0]}"

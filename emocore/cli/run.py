@@ -74,8 +74,8 @@ def run(inputs: tuple[str, ...], **options: Any) -> None:
 
 
 def _found(typed: tuple[str, ...], options: dict[str, Any]) -> list["Input"]:
+    from emocore.media.boxes import with_boxes
     from emocore.media.inputs import SAMPLE_PHOTO, find_inputs
-    from emocore.media.tables import with_boxes
 
     if not typed:
         logger.info("No INPUT was given, so this is the bundled sample photo. Try: emocore run YOUR_PHOTO.jpg")
@@ -115,8 +115,8 @@ def _without_drawings(inputs: list["Input"], typed: tuple[str, ...], folder: Pat
 @click.option("--queue", type=click.IntRange(0), default=8, help="Further requests that may wait; the rest get 503.")
 @pipeline_options
 def serve(host: str, port: int, token: str | None, max_upload: float, workers: int, queue: int, **options: Any) -> None:
-    """Serve a REST API, and a page on which to drop a photo or video."""
-    if not all(map(find_spec, ("fastapi", "uvicorn", "python_multipart"))):
+    """Serve a REST API, a page on which to drop a photo or video, and a live view from the browser's camera."""
+    if not all(map(find_spec, ("fastapi", "uvicorn", "python_multipart", "websockets"))):
         raise UsageError('The server is an extra. In a clone of emocore, run: pip install ".[serve]"')
     from emocore.server import app
     from emocore.server.gate import Limits

@@ -1,26 +1,24 @@
-"""Tables as people type them or save them from a spreadsheet, and the one that `--boxes` takes."""
+"""Tables as people type them or save them from a spreadsheet."""
 
 import csv
 import io
-import logging
 import math
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
-
-import numpy as np
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 
 from emocore.errors import UsageError
-from emocore.media.inputs import Input
 
 _DELIMITERS = ",;\t|"
 _MOST_TITLE_ROWS = 20
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
-logger = logging.getLogger(__name__)
-_CORNERS = ("x1", "y1", "x2", "y2")
+# Text that a spreadsheet would run, or R would take for a missing value, gets an apostrophe in front. So does text
+# that already looks escaped, which makes the step reversible. Arrow's regular expressions read this pattern too.
+NEEDS_ESCAPE = "'*(?: *[-=+@\uff0d\uff1d\uff0b\uff20\t\r\n]|NA$)"
+_needs_escape = re.compile(NEEDS_ESCAPE).match
 
 
 def read_text(path: Path) -> str:
@@ -46,6 +44,10 @@ class TableRow:
     def error(self, cause: str) -> UsageError:
         return UsageError(f"{self.path}, line {self.line}: {cause}")
 
+    def words(self, column: str) -> str:
+        """With plain single spaces, and without the apostrophe that keeps a spreadsheet from running it."""
+        return " ".join(unescaped(self.cells.get(column, "")).split())
+
     def number(self, column: str) -> float:
         """A number with a decimal point or a decimal comma."""
         text = self.cells[column].replace("\N{MINUS SIGN}", "-")
@@ -60,18 +62,26 @@ class TableRow:
         return value
 
 
-def read_table(path: Path, columns: Sequence[str]) -> list[TableRow]:
-    """The rows below the first line that names all of `columns`."""
+def read_table(path: Path, columns: Sequence[str], aliases: Mapping[str, Sequence[str]] = {}) -> list[TableRow]:
+    """The rows below the first line that names all of `columns`. A column that it lacks may go by an alias."""
     text = read_text(path)
     for delimiter in _DELIMITERS:
         lines = _lines(path, text, delimiter)
         for _, (line, cells) in zip(range(_MOST_TITLE_ROWS), lines, strict=False):
-            header = [cell.lower() for cell in cells]
+            header = _header(cells, aliases)
             if set(columns) <= set(header):
-                if twice := [name for name in columns if header.count(name) > 1]:
+                if twice := [name for name in (*columns, *aliases) if header.count(name) > 1]:
                     raise UsageError(f"{path}, line {line}: there are two columns called '{twice[0]}'. Remove one.")
                 return [_row(path, number, header, row) for number, row in lines if row != cells]
     raise UsageError(f"{path} needs a header line with the columns {', '.join(columns)}.")
+
+
+def _header(cells: Sequence[str], aliases: Mapping[str, Sequence[str]]) -> list[str]:
+    header = [" ".join(cell.lower().split()) for cell in cells]
+    for name, others in aliases.items():
+        if found := next((one for one in (name, *others) if one in header), None):
+            header = [name if cell == found else cell for cell in header]
+    return header
 
 
 def _lines(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
@@ -92,30 +102,9 @@ def _row(path: Path, line: int, header: list[str], cells: list[str]) -> TableRow
     return row
 
 
-def with_boxes(inputs: Sequence[Input], table: Path) -> list[Input]:
-    """Give each input the boxes listed under the longest ending of its path, in the table's order."""
-    listed: dict[tuple[str, ...], list[list[float]]] = {}
-    for row in read_table(table, ("file", *_CORNERS)):
-        left, top, right, bottom = box = [row.number(name) for name in _CORNERS]
-        if not row.cells["file"]:
-            raise row.error("the file is missing.")
-        if right <= left or bottom <= top:
-            raise row.error("x2 and y2 must exceed x1 and y1. They are the far corner, not a width and a height.")
-        listed.setdefault(path_parts(row.cells["file"]), []).append(box)
-    found = [_listed_for(entry, listed) for entry in inputs]
-    unlisted = [entry.source for entry, boxes in zip(inputs, found, strict=True) if not boxes]
-    if listed and len(unlisted) == len(inputs):
-        example = "/".join(next(iter(listed)))
-        raise UsageError(f"{table} names none of the inputs: it has '{example}', and they begin with '{unlisted[0]}'.")
-    if unlisted:
-        logger.warning("%s has no row for %d inputs, such as %s; they get no people", table, len(unlisted), unlisted[0])
-    return [replace(entry, boxes=np.reshape(boxes, (-1, 4))) for entry, boxes in zip(inputs, found, strict=True)]
+def escaped(text: str) -> str:
+    return f"'{text}" if _needs_escape(text) else text
 
 
-def path_parts(path: str) -> tuple[str, ...]:
-    return PurePosixPath(unicodedata.normalize("NFKC", path).replace("\\", "/")).parts
-
-
-def _listed_for(entry: Input, listed: dict[tuple[str, ...], list[list[float]]]) -> list[list[float]]:
-    parts = path_parts(str(entry.path.absolute()))
-    return next((listed[parts[start:]] for start in range(len(parts)) if parts[start:] in listed), [])
+def unescaped(text: str) -> str:
+    return text[1:] if text.startswith("'") and _needs_escape(text) else text

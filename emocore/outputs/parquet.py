@@ -10,9 +10,9 @@ import pyarrow.compute
 import pyarrow.csv
 import pyarrow.parquet
 
+from emocore.media.tables import NEEDS_ESCAPE
 from emocore.outputs.stored import KEY_COLUMNS, Row, Stored, gathered, not_results
 from emocore.outputs.tidy import Layout
-from emocore.outputs.tidy_csv import NEEDS_ESCAPE
 from emocore.results.record import Cells, Record
 
 _TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}

@@ -42,7 +42,7 @@ _GROUP: Tree = {**_plain("group_", label=str), "scores": _numbers("group_score_"
 _FRAME_LAST: Tree = {
     "group": _GROUP,
     "scene": _plain("scene_", place=str, attributes=list, pairs=list),
-    **_plain(width=int, height=int, dropped=int, damaged=bool, error=str),
+    **_plain(width=int, height=int, dropped=int, damaged=bool, shot=int, error=str),
     "schema": Column("schema", int, SCHEMA_VERSION),
 }
 _GROUP_IN_FULL: Tree = {
@@ -186,7 +186,7 @@ class Layout:
     @cached_property
     def _person(self) -> Tree:
         return {
-            **_plain(id=int, emotion=str),
+            **_plain(id=int, name=str, emotion=str),
             "scores": _numbers("score_", self.labels),
             "values": _numbers(VALUE, self.values),
             **_numbers("", DIMENSIONS),

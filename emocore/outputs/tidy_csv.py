@@ -2,21 +2,16 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from emocore.media.tables import escaped, unescaped
 from emocore.outputs.stored import KEY_COLUMNS, Row, Stored, TornError, gathered, not_results
 from emocore.outputs.tidy import Layout
 from emocore.results.record import Cells, Record
 
 _LONGEST_CELL = 2**28  # `more` grows with the crowd
-
-# Text that a spreadsheet would run, or R would take for a missing value, gets an apostrophe in front. So does text
-# that already looks escaped, which makes the step reversible. Arrow's regular expressions read this pattern too.
-NEEDS_ESCAPE = "'*(?: *[-=+@\uff0d\uff1d\uff0b\uff20\t\r\n]|NA$)"
-_needs_escape = re.compile(NEEDS_ESCAPE).match
 _TRUTH = {"TRUE": True, "FALSE": False}
 
 
@@ -117,10 +112,6 @@ def csv_text(rows: Iterable[Iterable[Any]]) -> str:
     return text.getvalue()
 
 
-def unescaped(text: str) -> str:
-    return text[1:] if text.startswith("'") and _needs_escape(text) else text
-
-
 def cell_value(text: str, column: str, kind: type) -> Any:
     if text in ("", "NA"):
         return None
@@ -130,8 +121,4 @@ def cell_value(text: str, column: str, kind: type) -> Any:
         raise ValueError(f"{column} cannot be '{text}'") from None
 
 
-def _escaped(text: str) -> str:
-    return f"'{text}" if _needs_escape(text) else text
-
-
-_WRITERS: Mapping[type, Any] = {str: _escaped, bool: lambda truth: str(truth).upper()}
+_WRITERS: Mapping[type, Any] = {str: escaped, bool: lambda truth: str(truth).upper()}

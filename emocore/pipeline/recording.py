@@ -38,6 +38,7 @@ def results_of(
             **_rounded(verdict.dimensions),
         )
 
+    shots = batch.cues.get("shot", [None] * len(batch.frames))
     return [
         Result(
             source=frame.source,
@@ -47,8 +48,9 @@ def results_of(
             height=frame.height,
             people=[person(index) for index in rows],
             damaged=frame.is_damaged or None,
+            shot=shot if frame.time_s is not None and isinstance(shot, int) else None,
         )
-        for frame, rows in zip(batch.frames, batch.rows_by_frame(), strict=True)
+        for frame, rows, shot in zip(batch.frames, batch.rows_by_frame(), shots, strict=True)
     ]
 
 

@@ -132,6 +132,7 @@ class Person(Part):
     """One person in one frame. Boxes are x1, y1, x2, y2 in pixels, and what was not computed is null."""
 
     id: int
+    name: str | None = Field(default=None, description="Only ever one that the user gave.")
     box: Box
     face_box: Box | None = None
     emotion: str | None = Field(default=None, description="Null where the evidence is too weak to name one.")
@@ -169,6 +170,7 @@ class Result(Part):
     scene: Scene | None = None
     dropped: int | None = Field(default=None, description="Live input only: frames passed over since the last record.")
     damaged: bool | None = Field(default=None, description="True in a damaged stretch of a video; otherwise null.")
+    shot: int | None = Field(default=None, description="Video only: it goes up by one at each cut.")
 
     # Tables and pictures are made of records, so these two are looked up by name: a record imports neither.
     def to_dataframe(self) -> "DataFrame":

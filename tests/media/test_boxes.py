@@ -1,8 +1,9 @@
 import pytest
 
 from emocore.errors import UsageError
+from emocore.media.boxes import with_boxes
 from emocore.media.inputs import Input
-from emocore.media.tables import read_text, with_boxes
+from emocore.media.tables import read_text
 
 CLEAN = "file,x1,y1,x2,y2,note\ncafé.jpg,50.5,2,80,40,b\nsub/b.jpg,1,2,3,4,\ncafé.jpg,10,2,30,40,a\n"
 INPUTS = [Input.named(name) for name in ("in/café.jpg", "in/sub/b.jpg", "in/b.jpg")]

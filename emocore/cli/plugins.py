@@ -4,8 +4,11 @@ import shlex
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from textwrap import fill
+from typing import Any
 
 import click
+
+from emocore.cli.options import pipeline_options_but, settings_from
 
 
 @click.command()
@@ -49,20 +52,31 @@ def _print(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     metavar="[DIR]",
     is_flag=False,
     flag_value="",
-    help="Fetch and convert every model now, into DIR if given. Set EMOCORE_MODELS=DIR to run offline from it.",
+    help="Fetch and convert the models now, into DIR if given. Set EMOCORE_MODELS=DIR to run offline from it.",
 )
-@click.option("--models-dir", type=click.Path(file_okay=False, path_type=Path), help="The model folder.")
-def models(fetch: str | None, models_dir: Path | None) -> None:
-    """List each model's source, licence, training data and score, or prefetch them all."""
+@pipeline_options_but("face_crops", "fps", "smoothing_s", "device", "threads")
+def models(fetch: str | None, **options: Any) -> None:
+    """List each model's source, licence, training data and score, or fetch them.
+
+    --fetch takes every model. With --preset, --modalities or the like, it takes only what such a run needs.
+    """
     from emocore.models.store import ModelStore
 
-    store = ModelStore(fetch or models_dir, progress=True)
+    settings = settings_from(options)
+    folder = settings.pop("models_dir", None)
+    store = ModelStore(fetch or folder, progress=True)
     if fetch is not None:
-        from emocore.pipeline.pipeline import prefetch
+        from emocore.pipeline.prefetch import prefetch, prefetch_all
 
-        prefetch(store)
-        click.echo(f"Every model is ready in {store.root}", err=True)
+        _check_is_folder(fetch, store.registry.presets)
+        if settings:
+            prefetch(store, [settings])
+        else:
+            prefetch_all(store)
+        click.echo(f"{'What that run needs' if settings else 'Every model'} is ready in {store.root}", err=True)
         return
+    if settings:
+        raise click.UsageError("Those options choose what to fetch. Add --fetch.")
     for name, entry in store.registry.models.items():
         state = "" if entry.source.bundled else " (fetched)" if store.has(name) else " (not fetched yet)"
         facts = {
@@ -79,6 +93,15 @@ def models(fetch: str | None, models_dir: Path | None) -> None:
                 click.echo(fill(fact, 116, initial_indent=f"  {heading:<12}", subsequent_indent=" " * 14))
         click.echo()
     click.echo(f"Model folder: {store.root}")
+
+
+def _check_is_folder(text: str, presets: Iterable[str]) -> None:
+    from emocore.core.catalog import Catalog
+
+    names = {name.strip() for name in text.split(",")}
+    flag = "--preset" if text in presets else "--modalities" if names <= set(Catalog().names("modality")) else None
+    if flag and not Path(text).is_dir():
+        raise click.UsageError(f"--fetch takes a folder. Write `--fetch {flag} {text}`, or ./{text} for a folder.")
 
 
 @click.command("new-plugin")

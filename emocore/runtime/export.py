@@ -1,13 +1,22 @@
-"""Exports one torch network to ONNX. Runs as a child process, with the job as JSON on stdin."""
+"""Exporting a torch network to ONNX, with its weights or without them."""
 
-import json
+import hashlib
 import pkgutil
-import sys
+from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
+import onnx
+import onnx_ir
 import torch
+from onnx_ir.passes.common import ClearMetadataAndDocStringPass, RemoveUnusedNodesPass
+from safetensors import safe_open
+
+from emocore.errors import ModelError
+from emocore.runtime.network import NetworkSpec
+
+_MOST_CONSTANT_VALUES = 4096
 
 
 class _FloatInputs(torch.nn.Module):
@@ -19,34 +28,50 @@ class _FloatInputs(torch.nn.Module):
         return self.network(*(tensor.float() for tensor in inputs))
 
 
-def _export(job: dict[str, Any], target: Path) -> None:
-    network = _FloatInputs(pkgutil.resolve_name(job["builder"])(*map(Path, job["weights"]))).eval()
-    examples = tuple(torch.zeros(2, *entry["shape"], dtype=getattr(torch, entry["dtype"])) for entry in job["inputs"])
+def exported(spec: NetworkSpec, weights: Sequence[Path]) -> onnx.ModelProto:
+    return _program(spec, weights, optimise=True).model_proto
+
+
+def exported_without_weights(spec: NetworkSpec, weights: Sequence[Path]) -> onnx.ModelProto:
+    """Each parameter is traced to its tensor in `weights` by its values, since builders rename them freely."""
+    program, origins = _program(spec, weights, optimise=False), _origins(weights)
+    RemoveUnusedNodesPass()(program.model)
+    graph, inputs = program.model.graph, dict[str, onnx_ir.Value]()
+    for value in list(graph.initializers.values()):
+        values = value.const_value.numpy()
+        if origin := origins.get(_fingerprint(values)):
+            kind = onnx_ir.TensorType(value.const_value.dtype)
+            entry = onnx_ir.Value(name=origin, shape=onnx_ir.Shape(values.shape), type=kind)
+            onnx_ir.convenience.replace_all_uses_with(value, inputs.setdefault(origin, entry))
+            del graph.initializers[value.name]
+        elif values.size > _MOST_CONSTANT_VALUES:
+            raise ModelError(f"{spec.builder} has {value.name}, which is in no file as it is. Compute it in `forward`.")
+    graph.inputs.extend(inputs.values())
+    program.optimize()  # only now, or it would fold the weights into new constants
+    ClearMetadataAndDocStringPass()(program.model)  # stack traces, with this machine's paths
+    model = program.model_proto
+    del model.graph.value_info[:]
+    for entry in (*model.graph.input, *model.graph.output, *model.graph.initializer):
+        del entry.metadata_props[:]
+    return model
+
+
+def _program(spec: NetworkSpec, weights: Sequence[Path], *, optimise: bool) -> Any:
+    network = _FloatInputs(pkgutil.resolve_name(spec.builder)(*weights)).eval()
+    examples = tuple(torch.zeros(2, *entry.shape, dtype=getattr(torch, entry.dtype)) for entry in spec.inputs)
     free = torch.export.Dim.DYNAMIC
-    shapes = tuple({0: free} | {axis + 1: free for axis in entry["free_axes"]} for entry in job["inputs"])
+    shapes = tuple({0: free} | {axis + 1: free for axis in entry.free_axes} for entry in spec.inputs)
     with torch.no_grad():
-        torch.onnx.export(network, examples, target, dynamic_shapes=(shapes,), external_data=False)
+        return torch.onnx.export(network, examples, dynamic_shapes=(shapes,), optimize=optimise, verbose=False)
 
 
-def _quantise(source: Path, target: Path) -> None:
-    import onnx
-    from onnxruntime.quantization import quantize_dynamic
-
-    model = onnx.load(source)
-    del model.graph.value_info[:]  # the exporter's shape notes trip the quantiser's own inference
-    quantize_dynamic(model, target, op_types_to_quantize=["MatMul"], per_channel=True, reduce_range=True)
-
-
-def main() -> None:
-    job = json.load(sys.stdin)
-    target = Path(job["target"])
-    if not job["int8"]:
-        _export(job, target)
-        return
-    with TemporaryDirectory(dir=target.parent) as folder:
-        _export(job, Path(folder, "full.onnx"))
-        _quantise(Path(folder, "full.onnx"), target)
+def _origins(weights: Sequence[Path]) -> dict[bytes, str]:
+    origins: dict[bytes, str] = {}
+    for at, path in enumerate(weights):
+        with safe_open(path, "numpy") as file:
+            origins |= {_fingerprint(file.get_tensor(name)): f"{at}:{name}" for name in file.keys()}  # noqa: SIM118
+    return origins
 
 
-if __name__ == "__main__":
-    main()
+def _fingerprint(values: np.ndarray) -> bytes:
+    return hashlib.sha256(np.ascontiguousarray(values, np.float32).data).digest() + repr(values.shape).encode()

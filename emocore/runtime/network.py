@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -28,8 +28,9 @@ class NetworkSpec:
     inputs: tuple[NetworkInput, ...]  # the module gets them as floats, and returns a tuple of tensors
     rows_per_call: int = 16  # on a CPU; a GPU takes more
     int8: bool = False  # quantise the matrix products of the CPU copy
-    revision: int = 1  # raise it when the builder changes, so that the CPU copy is exported again
-    former_builder: str = field(default="", repr=False)  # if it has only moved, so that the CPU copy keeps its name
+    revision: int = 1  # raise it when the builder changes, so that no older graph or CPU copy is used
+    keep_float: tuple[str, ...] = ()  # how the names of the tensors begin that `int8` leaves alone; needs a graph
+    design: str = ""  # whatever the builder reads from the weights' metadata and builds differently for
 
 
 class Network:

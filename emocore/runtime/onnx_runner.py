@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -17,24 +18,30 @@ from emocore.runtime.network import NetworkSpec, Runner
 # Without this, ONNX Runtime reports usage to its maker. It is read at import.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
+REFUSED = 64  # the exit status of a child whose last line is for the user
 
-def export(spec: NetworkSpec, weights: Sequence[Path], target: Path) -> None:
-    """Export in a child process, which keeps torch's memory and chatter out of this one."""
-    job = {**asdict(spec), "weights": list(map(str, weights)), "target": str(target)}
+
+def prepare_in_child(spec: NetworkSpec, weights: Sequence[Path], target: Path) -> None:
+    """A child process keeps the memory and the chatter of torch and the quantiser out of this one."""
+    paths = os.pathsep.join(filter(None, sys.path))
     finished = subprocess.run(
-        [sys.executable, "-P", "-m", "emocore.runtime.export"],
-        input=json.dumps(job),
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "HF_HUB_OFFLINE": "1"},
+        [sys.executable, "-P", "-m", "emocore.runtime.preparing"],
+        input=json.dumps([asdict(spec), weights, target], default=str),
+        env={**os.environ, "PYTHONPATH": paths, "PYTHONIOENCODING": "utf-8", "HF_HUB_OFFLINE": "1"},
         capture_output=True,
-        text=True,
+        encoding="utf-8",
+        errors="replace",
         check=False,
     )
+    lines = finished.stderr.strip().splitlines()
+    if finished.returncode == REFUSED and lines:
+        raise ModelError(lines[-1])
     if finished.returncode:
-        cause = "\n".join(finished.stderr.strip().splitlines()[-8:]) or "it was stopped, perhaps for lack of memory"
+        cause = "\n".join(lines[-8:]) or "it was stopped, perhaps for lack of memory"
         raise ModelError(f"Cannot convert {spec.builder} for the CPU (--device torch-cpu needs no conversion): {cause}")
 
 
-def onnx_runner(path: Path, threads: int) -> Runner:
+def session_options(threads: int) -> Any:
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
@@ -43,6 +50,13 @@ def onnx_runner(path: Path, threads: int) -> Runner:
     options.log_severity_level = 3
     # Idle workers that spin would take the cores from decoding and from the other networks.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return options
+
+
+def onnx_runner(path: Path, threads: int) -> Runner:
+    import onnxruntime
+
+    options = session_options(threads)
     try:
         session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
     except Exception as error:

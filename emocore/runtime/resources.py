@@ -17,8 +17,9 @@ from safetensors.numpy import load_file
 from emocore.files import sha256
 from emocore.models.store import ModelStore
 from emocore.runtime.device import CPU, library_thread_limit, resolve_device, usable_cores
+from emocore.runtime.graphs import graph_files
 from emocore.runtime.network import Network, NetworkSpec, Runner
-from emocore.runtime.onnx_runner import export, onnx_runner
+from emocore.runtime.onnx_runner import onnx_runner, prepare_in_child
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -37,6 +38,7 @@ class Resources:
         self.device = resolve_device(device)
         self.threads = threads or min(usable_cores(), _MOST_DEFAULT_THREADS)
         self.digests: dict[str, str] = {}  # of the weights that components asked for
+        self.specs: dict[str, NetworkSpec] = {}  # of the torch networks that components asked for
         self._networks: dict[object, Network] = {}
         self._preloaded: set[Network] = set()
         self._own = threading.local()
@@ -60,7 +62,8 @@ class Resources:
     def network(self, spec: NetworkSpec) -> Network:
         """A torch network; on a CPU, its exported copy. Nothing is fetched or loaded until it is called."""
         digests = tuple(map(self._digest, spec.weights))
-        identity = repr(replace(spec, builder=spec.former_builder or spec.builder, weights=digests, rows_per_call=0))
+        identity = repr(replace(spec, weights=digests, rows_per_call=0))
+        self.specs[identity] = spec
         if self.device == CPU:
             return self._shared(identity, lambda: self._exported(spec, identity), spec.rows_per_call)
         return self._shared(identity, lambda: self._in_torch(spec), spec.rows_per_call * _GPU_ROWS_FACTOR)
@@ -93,9 +96,10 @@ class Resources:
             return [function(item) for item in items]
         return list(self._workers.map(function, items))
 
-    def load_networks(self) -> None:
-        for network in filter(self._preloaded.__contains__, self._networks.values()):
-            network.load()
+    def load_networks(self, *, lazy_too: bool = False) -> None:
+        for network in self._networks.values():
+            if lazy_too or network in self._preloaded:
+                network.load()
 
     def close(self) -> None:
         self._workers.shutdown()
@@ -122,9 +126,9 @@ class Resources:
         def make(target: Path) -> None:
             paths = [self.file(weights) for weights in spec.weights]
             logger.info("Converting %s for this CPU (first use only)", name)
-            export(spec, paths, target)
+            prepare_in_child(spec, paths, target)
 
-        key = hashlib.sha256(identity.encode()).hexdigest()[:12]
+        key = hashlib.sha256("".join([identity, *map(sha256, graph_files(spec))]).encode()).hexdigest()[:12]
         return onnx_runner(self.store.derived(f"{name}-{key}.onnx", make), self.threads)
 
     def _pruned(self, weights: str | Path, outputs: tuple[int, ...]) -> Path:

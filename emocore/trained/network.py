@@ -25,6 +25,7 @@ from emocore.trained.space import LabelSpace
 FORMAT = 1
 _KEY = "emocore"
 _LAYERS, _HEAD = "layers/", "head/"
+_SCHEDULE = ("epochs", "batch_size", "rate")
 
 Sample = Sequence[np.ndarray | Cut]  # one person's inputs
 
@@ -48,6 +49,11 @@ class NetworkFile:
         )
         return cls(about["design"], LabelSpace.model_validate(about["space"]), layers, head)
 
+    @property
+    def shape(self) -> str:
+        """The design without its schedule, which leaves the network's graph as it is."""
+        return json.dumps({key: one for key, one in self.design.items() if key not in _SCHEDULE}, sort_keys=True)
+
     def serialised(self) -> bytes:
         arrays = {_LAYERS + name: values for name, values in self.layers.items()}
         arrays |= {_HEAD + name: values for name, values in self.head.items()}
@@ -69,7 +75,7 @@ class NetworkModality(Modality):
         if resources.store.knows(self.weights):
             self._stored = NetworkFile.read(resources.file(self.weights))
             spec = NetworkSpec(f"{self.architecture}.load", (self.weights, *self.backbones), self.inputs, 8)
-            self._network = resources.network(replace(spec, revision=self.revision))
+            self._network = resources.network(replace(spec, revision=self.revision, design=self._stored.shape))
             self.measures = modality_measures(self._stored.space, self.measures)
             if self._stored.space.labels:
                 self.labels, self.prior = self._stored.space.labels, self._stored.head["prior"]

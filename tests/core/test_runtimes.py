@@ -21,7 +21,6 @@ from emocore.runtime.resources import Resources
 from emocore.runtime.torch_runner import TorchRunner, tensor_of
 from emocore_plugins.perception.bodies import BodyDetector
 from emocore_plugins.perception.pose import PoseFitter
-from emocore_plugins.shared import siglip
 from emocore_plugins.shared.facemesh import MeshFitter
 
 DEVICES = ["torch-cpu", *["cuda"] * torch.cuda.is_available(), *["mps"] * torch.backends.mps.is_available()]
@@ -163,15 +162,3 @@ def test_the_graph_for_masks_is_loaded_only_when_one_is_read(astronaut):
         (pose,) = pipeline.inspect(astronaut, boxes=[[20, 15, 365, 512]]).batch.cues["pose"]
         assert masking._runner is None
         assert pose.silhouette.any() and masking._runner is not None
-
-
-def test_a_network_that_has_moved_keeps_its_exported_copy(monkeypatch):
-    """A read-only model folder that 0.2.0 filled has it only under this name."""
-
-    def missing(name, make):
-        raise FileNotFoundError(name)
-
-    resources = Resources()
-    monkeypatch.setattr(resources.store, "derived", missing)
-    with pytest.raises(FileNotFoundError, match=r"siglip-140e2d1e872c\.onnx"):
-        resources.network(siglip.SPEC).load()

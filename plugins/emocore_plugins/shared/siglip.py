@@ -16,7 +16,7 @@ SPEC = NetworkSpec(
     (NetworkInput((SIDE, SIDE, 3)),),
     1,
     int8=True,
-    former_builder="emocore_plugins.context.siglip_network:PictureTower",
+    keep_float=("vision_model.head.attention.in_proj",),
 )
 
 T = TypeVar("T")

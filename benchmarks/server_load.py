@@ -20,7 +20,7 @@ import skimage.data
 from PIL import Image
 
 from benchmarks.command import print_table
-from emocore.drawing.annotator import Film
+from emocore.drawing.film import Film
 
 _MOST_GROWTH = 0.1
 

@@ -68,6 +68,19 @@ class Pose:
 
 
 @dataclass(frozen=True)
+class Sound:
+    """A stretch of a sound track."""
+
+    samples: np.ndarray  # float32, from -1 to 1: (N,) in the `sound` cue, and (N, channels) in a `Frame`
+    rate: int  # samples a second
+    time_s: float  # of the first sample, on the frames' clock
+
+    @property
+    def end_s(self) -> float:
+        return self.time_s + len(self.samples) / self.rate
+
+
+@dataclass(frozen=True)
 class Figure:
     """One person found in one frame."""
 

@@ -5,9 +5,10 @@ from emocore.core.components import Analysis, Explainer, Fusion, Modality, Optio
 from emocore.core.evidence import Evidence, Verdict
 from emocore.core.measures import Measure
 from emocore.core.memory import Held, TrackMemory
-from emocore.cues import COCO_JOINTS, VISIBLE, Absent, Face, Figure, Pose
+from emocore.cues import COCO_JOINTS, VISIBLE, Absent, Face, Figure, Pose, Sound
 from emocore.files import replacing
 from emocore.media.frames import Frame, tick
+from emocore.media.sound import Resampler
 from emocore.results.record import (
     COCO_BONES,
     Anomaly,
@@ -37,6 +38,6 @@ __all__ = [
     "Cut", "Evidence", "Explainer", "Face", "Figure", "Frame", "Fusion", "Group", "Held", "Influence", "Inputs",
     "LabelSpace", "LabelledRows", "Learned", "Measure", "Modality", "ModalityResult", "Network", "NetworkInput",
     "NetworkModality", "NetworkSpec", "Options", "Origin", "Part", "Person", "Picture", "Pose", "Provider", "Readings",
-    "Reasons", "Resized", "Resources", "Row", "Sample", "Scale", "Scene", "Scores", "Shares", "TrackMemory",
-    "TrainableFusion", "Verdict", "mismatch", "named", "replacing", "tick",
+    "Reasons", "Resampler", "Resized", "Resources", "Row", "Sample", "Scale", "Scene", "Scores", "Shares", "Sound",
+    "TrackMemory", "TrainableFusion", "Verdict", "mismatch", "named", "replacing", "tick",
 ]  # fmt: skip

@@ -29,6 +29,8 @@ class Measure:
             Both run from 0 to 1 and are on from 0.5 up. An event is never smoothed.
         disturbs: Whether a state, while it is on, disturbs the person's other readings, so that summaries may leave
             that time out.
+        reliable: The values between which the person's other readings can be trusted. The quality report gives the
+            share of the time outside them.
     """
 
     name: str
@@ -39,12 +41,14 @@ class Measure:
     smoothed: bool = True
     kind: Literal["level", "state", "event"] = "level"
     disturbs: bool = False
+    reliable: tuple[float, float] | None = None
 
     def __post_init__(self) -> None:
         if not (self.name and self.meaning and (self.unit or self.range)):
             raise ValueError(f"the measure '{self.name}' needs a name, a meaning, and a unit or a range")
-        if self.range and not (len(self.range) == 2 and -math.inf < self.range[0] <= self.range[1] < math.inf):
-            raise ValueError(f"the range of the measure '{self.name}' must be two finite numbers, the lower first")
+        for what, ends in (("range", self.range), ("reliable range", self.reliable)):
+            if ends and not (len(ends) == 2 and -math.inf < ends[0] <= ends[1] < math.inf):
+                raise ValueError(f"the {what} of the measure '{self.name}' must be two finite numbers, the lower first")
         if self.kind not in ("level", "state", "event"):
             raise ValueError(f"the kind of the measure '{self.name}' must be level, state or event")
         if self.kind != "level" and tuple(self.range or ()) != (0, 1):

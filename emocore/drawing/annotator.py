@@ -1,20 +1,18 @@
 """`--annotate`: a drawn copy of each photo and video."""
 
 import os
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from fractions import Fraction
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Self
 
 import av
-import cv2
 import numpy as np
-from av.video.reformatter import ColorRange, Colorspace
 from PIL import Image
 
 from emocore.core.components import Analysis
+from emocore.drawing.film import Film
 from emocore.drawing.heads import HeadSearch, blurred
 from emocore.drawing.names import Names, photo_suffix
 from emocore.drawing.overlay import draw
@@ -22,11 +20,6 @@ from emocore.errors import EmocoreError, UsageError
 from emocore.media.frames import Frame
 
 _LONGEST_JPEG_SIDE = 65_500
-
-_TICKS = 90_000  # a second
-_LONGEST_SIDE = 4096  # browsers decode no more
-_LONE_FRAME_TICKS = _TICKS // 25
-_BT709 = 1
 
 
 class Annotator:
@@ -44,6 +37,7 @@ class Annotator:
         on_new_file: Callable[[str, Path], None] | None = None,
     ) -> None:
         self._folder, self._blur_faces = Path(folder), blur_faces
+        self.keeps_sound = not blur_faces  # a voice gives away whoever the blur hides
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
             TemporaryFile(dir=self._folder).close()
@@ -88,8 +82,9 @@ class Annotator:
             Image.fromarray(picture).save(self._new_file(frame.source, suffix), quality=92, subsampling=0)
             return
         if self._film is None:
-            self._film = Film(self._new_file(frame.source, ".mp4"), picture.shape[1], picture.shape[0])
-        self._film.write(picture, frame.time_s)
+            channels = frame.sound.samples.shape[1] if frame.sound and self.keeps_sound else 0
+            self._film = Film(self._new_file(frame.source, ".mp4"), picture.shape[1], picture.shape[0], channels)
+        self._film.write(picture, frame.time_s, frame.sound)
         self._filmed = (frame.source, frame.index)
 
     def _new_file(self, source: str, suffix: str) -> Path:
@@ -104,55 +99,3 @@ class Annotator:
             yield
         except (OSError, av.FFmpegError) as error:
             raise EmocoreError(f"Cannot write pictures into {self._folder} ({error.strerror or error}).") from error
-
-
-class Film:
-    """An H.264 video whose frames keep their own times. Its size is that of the first frame."""
-
-    def __init__(self, path: Path, width: int, height: int) -> None:
-        # Each frame goes to the disk at once, so the file plays if the run is killed. Closing makes it a plain MP4.
-        muxing = {"movflags": "hybrid_fragmented+delay_moov+frag_every_frame", "flush_packets": "1"}
-        self._container = av.open(f"file:{path.absolute()}", "w", format="mp4", options=muxing)
-        coding = {"crf": "20", "preset": "veryfast", "tune": "zerolatency"}
-        self._stream = self._container.add_stream("libx264", rate=30, options=coding)
-        shrink = min(_LONGEST_SIDE / max(width, height), 1)
-        codec = self._stream.codec_context
-        codec.width, codec.height = self._size = _even(width * shrink), _even(height * shrink)
-        codec.pix_fmt = "yuv420p"
-        self._stream.time_base = codec.time_base = Fraction(1, _TICKS)
-        codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
-        self._last_tick = -1
-        self._held: av.Packet[av.VideoStream] | None = None  # its duration is known only from the next
-        self._duration = _LONE_FRAME_TICKS
-
-    def write(self, image: np.ndarray, time_s: float) -> None:
-        frame = av.VideoFrame.from_ndarray(self._fitted(image), "rgb24")
-        frame = frame.reformat(format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG)
-        frame.pts = self._last_tick = max(round(time_s * _TICKS), self._last_tick + 1)
-        frame.time_base = Fraction(1, _TICKS)
-        self._mux(self._stream.encode(frame))
-
-    def close(self) -> None:
-        with self._container:
-            self._mux([*self._stream.encode(), None])
-
-    def _mux(self, packets: "Sequence[av.Packet[av.VideoStream] | None]") -> None:
-        for packet in packets:
-            if self._held is not None:
-                if packet is not None:
-                    self._duration = (packet.pts or 0) - (self._held.pts or 0)
-                self._held.duration = self._duration
-                self._container.mux(self._held)
-            self._held = packet
-
-    def _fitted(self, image: np.ndarray) -> np.ndarray:
-        width, height = self._size
-        if not (0 <= width - image.shape[1] <= 1 and 0 <= height - image.shape[0] <= 1):
-            scale = min(width / image.shape[1], height / image.shape[0])
-            size = [max(round(side * scale), 1) for side in image.shape[1::-1]]
-            image = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
-        return cv2.copyMakeBorder(image, 0, height - image.shape[0], 0, width - image.shape[1], cv2.BORDER_CONSTANT)
-
-
-def _even(side: float) -> int:
-    return max(round(side) + round(side) % 2, 2)

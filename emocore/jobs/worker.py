@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Collection, Generator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -49,6 +49,8 @@ def steps(
     undisturbed: Callable[[], AbstractContextManager[None]] = nullcontext,
 ) -> Generator[Step, None, None]:
     written = inputs[0].resumed.frame if inputs and inputs[0].resumed else -1
+    if annotator and annotator.keeps_sound:
+        inputs = [replace(entry, with_sound=True) for entry in inputs]
     with closing(pipeline.analyse(inputs)) as outcomes:
         reached = -1
         for outcome in outcomes:

@@ -1,19 +1,20 @@
 """One connection to a camera or a URL. No error raised here holds the URL, which may hold a password."""
 
-import ssl
 import time
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from tempfile import TemporaryFile
-from typing import Any, BinaryIO, Protocol
+from typing import Any, BinaryIO, NamedTuple, Protocol
 
 import av
 import cv2
 import numpy as np
 from av.container import InputContainer
 
+from emocore.cues import Sound
 from emocore.errors import InputError
+from emocore.media.certificates import trusted_file
 from emocore.media.display import Decoded, deinterlaced
 from emocore.media.videos import Video
 
@@ -22,7 +23,6 @@ _FIRST_PICTURE_S = 30.0  # a stream joined midway shows nothing until its next k
 _OPTIONS = {
     "protocol_whitelist": "http,https,httpproxy,tcp,tls,udp,rtp,rtmp,rtmps,crypto",  # a playlist gets no local file
     "rtsp_transport": "tcp",  # UDP loses packets whenever the analysis keeps the machine busy
-    "allowed_media_types": "video",
     "analyzeduration": "500000",
     "tls_verify": "1",
 }
@@ -33,20 +33,31 @@ _MOTION_JPEG = ("mpjpeg", "mjpeg", "jpeg_pipe")  # they carry no clock
 warnings.filterwarnings("ignore", category=av.error.UnusedOptionWarning, module=__name__)
 
 
+class Picture(NamedTuple):
+    stamp_s: float | None  # on the source's own clock, if there is one
+    image: np.ndarray
+    sound: Sound | None = None  # on the same clock
+
+
 class Connection(Protocol):
     @property
     def finite(self) -> bool:
         """A recording, which can wait for its reader."""
 
-    def pictures(self) -> Iterator[tuple[float | None, np.ndarray]]:
-        """Each with its time on the source's own clock, if there is one."""
+    def pictures(self) -> Iterator[Picture]: ...
 
     def close(self) -> None: ...
 
 
-def connect(address: str, source: str) -> Connection:
+def is_camera(address: str) -> bool:
+    return address.lower().startswith("camera:")
+
+
+def connect(address: str, source: str, with_sound: bool = False) -> Connection:
     scheme, _, rest = address.partition(":")
-    return Camera(int(rest), source) if scheme.lower() == "camera" else Network.at(f"{scheme.lower()}:{rest}", source)
+    return (
+        Camera(int(rest), source) if is_camera(address) else Network.at(f"{scheme.lower()}:{rest}", source, with_sound)
+    )
 
 
 class Camera:
@@ -65,9 +76,9 @@ class Camera:
             )
             raise InputError(source, cause)
 
-    def pictures(self) -> Iterator[tuple[float | None, np.ndarray]]:
+    def pictures(self) -> Iterator[Picture]:
         while (read := self._capture.read())[0]:
-            yield None, cv2.cvtColor(read[1], cv2.COLOR_BGR2RGB)
+            yield Picture(None, cv2.cvtColor(read[1], cv2.COLOR_BGR2RGB))
 
     def close(self) -> None:
         self._capture.release()
@@ -75,13 +86,13 @@ class Camera:
 
 class Network(Video):
     @classmethod
-    def at(cls, url: str, source: str) -> "Network":
+    def at(cls, url: str, source: str, with_sound: bool = False) -> "Network":
         try:
-            stream = cls(_opened(url), source)
+            stream = cls(_opened(url, with_sound=with_sound), source, with_sound=with_sound)
             if stream.finite and stream._is("mp4") and stream._stream.codec_context.format is None:
                 # Its index came last, and the server cannot go back from there to the pictures.
                 stream.close()
-                return cls(av.open(_downloaded(url), "r", "mp4"), source)
+                return cls(av.open(_downloaded(url), "r", "mp4"), source, with_sound=with_sound)
             return stream
         except (av.FFmpegError, OSError) as error:
             cause = _cause(error)
@@ -97,10 +108,10 @@ class Network(Video):
         # A live MP4 states the duration of its first fragment, and lists no frames.
         return bool(self.duration_s and (self._stream.frames or not self._is("mp4")))
 
-    def pictures(self) -> Iterator[tuple[float | None, np.ndarray]]:
+    def pictures(self) -> Iterator[Picture]:
         try:
             for picture in (one for _, one in self.decode()) if self.finite else deinterlaced(self._live_frames()):
-                yield picture.time_s, self.upright_rgb(picture)
+                yield Picture(picture.time_s, self.upright_rgb(picture), picture.sound)
             return
         except InputError as error:
             cause = error.cause
@@ -122,19 +133,23 @@ class Network(Video):
 
     def _live_frames(self) -> Iterator[Decoded]:
         clocked, deadline = not self._is(*_MOTION_JPEG), time.monotonic() + _FIRST_PICTURE_S
-        for packet in self._container.demux(self._stream):
+        for packet in self._container.demux(*() if self._track else [self._stream]):
             frames = []
-            with suppress(av.InvalidDataError):  # the next key frame mends it
-                frames = [frame for frame in self._stream.decode(packet) if not frame.is_corrupt]
+            if packet.stream_index == self._stream.index:
+                with suppress(av.InvalidDataError):  # the next key frame mends it
+                    frames = [frame for frame in self._stream.decode(packet) if not frame.is_corrupt]
+            elif self._track:
+                self._track.note_packet(packet)  # no picture waits for its sound, which goes with a later one
             for frame in frames:
-                yield Decoded(frame, self._shapes.of(frame), frame.time if clocked else None)
+                yield self._decoded(frame, frame.time if clocked else None)
                 deadline = time.monotonic() + _FIRST_PICTURE_S
             if time.monotonic() > deadline:
                 return
 
 
-def _opened(url: str, container_format: str | None = None) -> InputContainer:
-    options = _OPTIONS | ({"ca_file": trusted} if (trusted := ssl.get_default_verify_paths().cafile) else {})
+def _opened(url: str, container_format: str | None = None, with_sound: bool = False) -> InputContainer:
+    options = _OPTIONS | {"allowed_media_types": "video+audio" if with_sound else "video"}
+    options |= {"ca_file": trusted} if (trusted := trusted_file()) else {}
     timeout = (_OPEN_TIMEOUT_S, _READ_TIMEOUT_S)
     return av.open(url, "r", container_format, container_options=options, timeout=timeout)
 

@@ -14,6 +14,7 @@ from av.filter import Graph
 from av.sidedata.sidedata import SideDataContainer
 from av.video.reformatter import VideoReformatter
 
+from emocore.cues import Sound
 from emocore.media.hdr import HDR_CURVES, tone_mapped
 
 _FLIPS = {(True, False): 1, (False, True): 0, (True, True): -1}  # OpenCV's codes, by (across, down)
@@ -25,6 +26,7 @@ class Decoded:
     pixel_shape: float  # width over height
     time_s: float | None
     is_damaged: bool = False
+    sound: Sound | None = None
 
     @property
     def width(self) -> int:

@@ -2,22 +2,26 @@
 
 import math
 import stat
+from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from emocore.cues import Sound
 from emocore.errors import InputError
 from emocore.media import photos
 from emocore.media.inputs import Input
 from emocore.media.photos import as_rgb
+from emocore.media.sound import joined
 
 T = TypeVar("T")
 
 MOST_PEOPLE = 2000  # in one frame
+MOST_JOINED = 4000  # passed-over frames whose sound goes to the next one
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,9 @@ class Frame:
     is_face_crop: bool = False
     cues: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # the caller's own row cues, one value per box
     is_damaged: bool = False  # it lies between a lost packet and the next key frame
+    # As recorded, from the end of the frame before to the end of this one. None where no sound track is read.
+    sound: Sound | None = None
+    names: Sequence[str | None] = ()  # of the boxes' people, where the user gave any
 
     @property
     def width(self) -> int:
@@ -51,12 +58,16 @@ def read_frames(entry: Input, fps: float | None = None) -> Generator[Frame, None
                 timed = photos.animation_frames(picture, entry.source, entry.most_pixels)
                 yield from thinned(entry, timed, lambda rgb: rgb, fps)
             else:
-                yield Frame(photos.upright_rgb(picture, entry.source), entry.source, boxes=entry.boxes)
+                yield Frame(
+                    photos.upright_rgb(picture, entry.source), entry.source, boxes=entry.boxes, names=entry.names
+                )
         return
     from emocore.media.videos import Video  # a run on photos need not load FFmpeg
 
-    with closing(Video.open(entry.path, entry.source, entry.most_pixels)) as video:
-        yield from thinned(entry, video.decode(), video.upright_rgb, fps, lambda decoded: decoded.is_damaged)
+    with closing(Video.open(entry.path, entry.source, entry.most_pixels, entry.with_sound)) as video:
+        yield from thinned(
+            entry, video.decode(), video.upright_rgb, fps, lambda one: one.is_damaged, lambda one: one.sound
+        )
 
 
 def thinned(
@@ -65,12 +76,21 @@ def thinned(
     to_rgb: Callable[[T], np.ndarray],
     fps: float | None,
     is_damaged: Callable[[T], bool] = lambda _: False,
+    sound_in: Callable[[T], Sound | None] = lambda _: None,
 ) -> Generator[Frame, None, None]:
+    stretches: deque[Sound] = deque(maxlen=MOST_JOINED)
+
+    def listening() -> Iterator[tuple[float, T]]:
+        for time_s, decoded in timed:
+            stretches.extend(filter(None, [sound_in(decoded)]))
+            yield time_s, decoded
+
     start_s = entry.resumed.replay_from_s if entry.resumed else 0.0
-    for index, time_s, decoded in first_of_each(timed, fps):
+    for index, time_s, decoded in first_of_each(listening(), fps):
         if time_s >= start_s:
-            image = to_rgb(decoded)
-            yield Frame(image, entry.source, index, round(time_s, 6), entry.boxes, is_damaged=is_damaged(decoded))
+            frame = Frame(to_rgb(decoded), entry.source, index, round(time_s, 6), entry.boxes, names=entry.names)
+            yield replace(frame, is_damaged=is_damaged(decoded), sound=joined(stretches))
+        stretches.clear()
 
 
 def first_of_each(timed: Iterable[tuple[float, T]], fps: float | None) -> Iterator[tuple[int, float, T]]:
@@ -123,6 +143,8 @@ def frame_of(
     image: object, source: str, boxes: ArrayLike | None = None, cues: Mapping[str, Sequence[Any]] | None = None
 ) -> Frame:
     corners = None if boxes is None else _corners(boxes, source)
+    if "sound" in (cues or {}):
+        raise InputError(source, "sound belongs to the frame, not to a box. Use `session.push(..., sound=...)`.")
     for name, values in (cues or {}).items():
         if corners is None or len(values) != len(corners):
             raise InputError(source, f"the cue '{name}' needs `boxes`, and one value for each of them.")

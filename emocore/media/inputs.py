@@ -46,6 +46,8 @@ class Input:
     reconnect_s: float = RECONNECT_S  # how long to keep trying when it is lost
     resumed: Break | None = None
     most_pixels: int = MOST_PIXELS  # in a picture or frame
+    with_sound: bool = False  # whether its sound track is decoded
+    names: Sequence[str | None] = ()  # of the boxes' people, where the user gave any
 
     @classmethod
     def named(cls, typed: str | os.PathLike[str], problem: str | None = None) -> "Input":

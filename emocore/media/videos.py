@@ -14,6 +14,7 @@ from emocore.errors import InputError
 from emocore.media.damage import Damage, Skips
 from emocore.media.display import Decoded, PixelShapes, deinterlaced, shown
 from emocore.media.photos import MOST_PIXELS, check_size
+from emocore.media.sound_track import SoundTrack
 
 _ASSUMED_RATE = 25
 _END_TOLERANCE_S = 0.1
@@ -27,7 +28,9 @@ _LOCAL_ONLY = {
 class Video:
     """The picture stream of an open container."""
 
-    def __init__(self, container: InputContainer, source: str, most_pixels: int = MOST_PIXELS) -> None:
+    def __init__(
+        self, container: InputContainer, source: str, most_pixels: int = MOST_PIXELS, with_sound: bool = False
+    ) -> None:
         self._container, self._source, self._most_pixels = container, source, most_pixels
         moving = [stream for stream in container.streams.video if Disposition.attached_pic not in stream.disposition]
         default = container.streams.best("video")
@@ -41,17 +44,19 @@ class Video:
         if codec.name == "h264":
             codec.thread_count = 1  # with slice threads, this decoder neither hides damage nor reports it
         self._reformatter, self._shapes, self._damage = VideoReformatter(), PixelShapes(stream), Damage()
+        self._track = SoundTrack.of(container) if with_sound else None
+        self._step_s = 1 / float(stream.guessed_rate or _ASSUMED_RATE)
         self._break: str | None = None  # why the file ended early
         self._reached_s: float | None = None
 
     @classmethod
-    def open(cls, path: Path, source: str, most_pixels: int = MOST_PIXELS) -> "Video":
+    def open(cls, path: Path, source: str, most_pixels: int = MOST_PIXELS, with_sound: bool = False) -> "Video":
         try:
             container = av.open(f"file:{path.absolute()}", options=_LOCAL_ONLY | _decoder_limit(most_pixels))
         except av.FFmpegError as error:
             cause = f"it is no photo or video, or was cut off ({error.strerror}). Check that it plays."
             raise InputError(source, cause) from error
-        return cls(container, source, most_pixels)
+        return cls(container, source, most_pixels, with_sound)
 
     def close(self) -> None:
         self._container.close()
@@ -90,7 +95,7 @@ class Video:
         return None
 
     def _timed(self) -> Iterator[Decoded]:
-        origin_s, time_s, step_s = 0.0, None, 1 / float(self._stream.guessed_rate or _ASSUMED_RATE)
+        origin_s, time_s = 0.0, None
         for frame in self._frames():
             check_size(self._source, frame.width, frame.height, self._most_pixels)
             if time_s is None:
@@ -98,13 +103,17 @@ class Video:
                 time_s = (frame.time or 0.0) - origin_s
             elif frame.time is None or frame.time - origin_s <= time_s:
                 # Raw streams have no clock, and that of a joined recording starts again.
-                time_s += step_s
+                time_s += self._step_s
                 if frame.time is not None and frame.time - origin_s < time_s - 1:
                     origin_s = frame.time - time_s
             else:
                 time_s = frame.time - origin_s
             self._reached_s = time_s
-            yield Decoded(frame, self._shapes.of(frame), time_s, self._damage.covers(frame, time_s))
+            yield self._decoded(frame, time_s, self._damage.covers(frame, time_s))
+
+    def _decoded(self, frame: av.VideoFrame, time_s: float | None, is_damaged: bool = False) -> Decoded:
+        sound = None if self._track is None or time_s is None else self._track.stretch(frame, time_s, self._step_s)
+        return Decoded(frame, self._shapes.of(frame), time_s, is_damaged, sound)
 
     def _origin_s(self, first_s: float) -> float:
         """Frames that are lost at the very start must not shift the times of the others."""
@@ -130,7 +139,8 @@ class Video:
     def _packets(self) -> Iterator["av.Packet[Any]"]:
         end_s = longest_step_s = 0.0
         skips, is_cut = Skips() if self._is("matroska") else None, False
-        for packet in self._container.demux():
+        packets = self._container.demux()
+        for packet in self._track.ahead_of(packets, self._stream) if self._track else packets:
             follows_skip = skips and skips.precede(packet)
             is_cut = packet.is_corrupt if packet.size else is_cut
             if packet.pts is not None and packet.time_base:

@@ -18,7 +18,7 @@ from emocore.runtime.resources import Resources
 from emocore.trained.folder import ARRAYS, FUSION, Model
 from emocore.trained.heads import Learned, Retrained, TrainableFusion, WithValues
 
-PEOPLE = "people"
+PEOPLE, SOUND = "people", "sound"
 _INTERFACES = {"modality": Modality, "fusion": Fusion, "explainer": Explainer, "provider": Provider}
 
 
@@ -35,6 +35,10 @@ class Assembly:
     @property
     def components(self) -> dict[str, Component]:
         return {**self.providers, **self.modalities, self.fusion_name: self.fusion, **self.explainers}
+
+    @property
+    def needs_sound(self) -> bool:
+        return any(SOUND in provider.gives for provider in self.providers.values())
 
     @property
     def person_measures(self) -> list[Measure]:

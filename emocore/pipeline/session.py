@@ -15,6 +15,7 @@ from emocore.core.memory import TrackMemory
 from emocore.cues import Absent
 from emocore.errors import InputError
 from emocore.media.frames import Frame, frame_of
+from emocore.media.sound import sound_of
 from emocore.pipeline.assembly import PEOPLE, Assembly
 from emocore.pipeline.contracts import blamed_on, check_values, checked_cues, checked_evidence, checked_verdicts
 from emocore.pipeline.recording import recorded, results_of
@@ -48,6 +49,8 @@ class Session:
         *,
         boxes: ArrayLike | None = None,
         cues: Mapping[str, Sequence[Any]] | None = None,
+        sound: ArrayLike | None = None,
+        sound_rate: int | None = None,
     ) -> Result:
         """Analyse the next frame.
 
@@ -56,11 +59,16 @@ class Session:
             time_s: When it was taken, on any clock that does not run backwards.
             boxes: (N, 4) people as x1, y1, x2, y2 in pixels, in place of detection.
             cues: Row cues by name, in place of their providers, with one value for each box.
+            sound: What was recorded since the frame before, as (samples,) or (samples, channels): floats from -1 to 1,
+                or int16. It is taken to end at `time_s`.
+            sound_rate: Its samples a second.
         """
         if not (math.isfinite(time_s) and time_s >= self._last_time_s):
             cause = f"time_s {time_s} does not follow {self._last_time_s}. Start a new session for a new clock."
             raise InputError(self._source, cause)
         frame = replace(frame_of(image, self._source, boxes, cues), index=self._pushed, time_s=float(time_s))
+        if sound is not None:
+            frame = replace(frame, sound=sound_of(sound, sound_rate, time_s, self._source))
         self._pushed, self._last_time_s = self._pushed + 1, time_s
         return self.analyse([frame]).results[0]
 

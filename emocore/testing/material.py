@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image
 
+from emocore.cues import Sound
 from emocore.errors import InputError
 from emocore.media.frames import Frame, frame_of, read_frames
 from emocore.media.inputs import SAMPLE_PHOTO, Input
@@ -26,9 +27,12 @@ def sample_photos() -> list[Frame]:
 
 
 def sample_clip() -> list[Frame]:
-    """One person who drifts to the right. No box is given, so a detector has to find and follow her."""
+    """One person who hums and drifts to the right. No box is given, so a detector has to find and follow her."""
     one = np.asarray(Image.open(SAMPLE_PHOTO))
-    return [Frame(np.roll(one, 4 * at, 1), "clip", at, 0.06 * at) for at in range(3)]
+    hum = 0.2 * np.sin(2 * np.pi * 200 * np.arange(960, dtype=np.float32) / 16_000)[:, None]
+    return [
+        Frame(np.roll(one, 4 * at, 1), "clip", at, 0.06 * at, sound=Sound(hum, 16_000, 0.06 * at)) for at in range(3)
+    ]
 
 
 def own_photo(photo: object) -> Frame:
@@ -44,7 +48,9 @@ def own_photo(photo: object) -> Frame:
 
 def own_clip(clip: Clip, fps: float | None) -> list[Frame]:
     """From a video's path, or from frames with their times."""
-    frames = list(read_frames(Input.named(clip), fps) if isinstance(clip, str | os.PathLike) else clip)
+    frames = list(
+        read_frames(replace(Input.named(clip), with_sound=True), fps) if isinstance(clip, str | os.PathLike) else clip
+    )
     if not frames or not all(isinstance(frame, Frame) and frame.time_s is not None for frame in frames):
         raise InputError("clips", "each must be a video's path, or a list of `Frame`s that have a `time_s`.")
     return [_checked(frame) for frame in frames]

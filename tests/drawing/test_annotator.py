@@ -5,7 +5,8 @@ import pytest
 import skimage.data
 from PIL import Image
 
-from emocore.drawing.annotator import Annotator, Film
+from emocore.drawing.annotator import Annotator
+from emocore.drawing.film import Film
 from emocore.drawing.heads import HeadSearch
 from emocore.errors import UsageError
 from emocore.media.frames import Frame

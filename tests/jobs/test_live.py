@@ -179,13 +179,20 @@ def test_https_checks_the_certificate(face_pipeline, media, tmp_path, monkeypatc
             next(face_pipeline.stream(url))
         monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
         assert len(list(face_pipeline.stream(url))) == 4
+        # A folder of authorities and no file, as on Ubuntu 22.04.
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "missing.pem"))
+        monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))
+        name = subprocess.check_output(["openssl", "x509", "-hash", "-noout", "-in", certificate], text=True)
+        certificate.rename(tmp_path / f"{name.strip()}.0")
+        assert len(list(face_pipeline.stream(url))) == 4
 
 
-def test_a_camera_gives_rgb_and_is_released(face_pipeline, room, monkeypatch):
+def test_a_camera_is_opened_on_the_main_thread_gives_rgb_and_is_released(face_pipeline, room, monkeypatch):
     released = threading.Event()
 
     class Webcam:
         def __init__(self, number):
+            assert threading.current_thread() is threading.main_thread()
             self.isOpened, self.release = lambda: number == 1, released.set
 
         def read(self):

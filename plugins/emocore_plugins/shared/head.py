@@ -7,9 +7,12 @@ import numpy as np
 
 from emocore.plugin import Measure
 
+_FACING = (-45, 45)
 HEAD_POSE = (
-    Measure("yaw", "How far the head is turned to the picture's right.", unit="degrees", smoothed=False),
-    Measure("pitch", "How far the head is raised.", unit="degrees", smoothed=False),
+    Measure(
+        "yaw", "How far the head is turned to the picture's right.", unit="degrees", smoothed=False, reliable=_FACING
+    ),
+    Measure("pitch", "How far the head is raised.", unit="degrees", smoothed=False, reliable=_FACING),
     Measure("roll", "How far the head is tilted clockwise.", unit="degrees", smoothed=False),
 )
 

@@ -17,6 +17,7 @@ from emocore.jobs.plan import Plan
 from emocore.jobs.progress import Progress, progress_of
 from emocore.jobs.resuming import Remainder, remainder
 from emocore.jobs.worker import Annotation, Setup, steps
+from emocore.media.facts import Media
 from emocore.media.inputs import Input
 from emocore.outputs.destinations import Destination, Encoder, ParquetFile, ParquetStream, TextFile, claimed, writing
 from emocore.outputs.formats import terminal_width
@@ -127,9 +128,11 @@ class Job:
             return left, self._stream(layout, stack)
         sizes = {entry.source: _size(entry) for entry in plan.inputs}
         meta = Meta.of(pipeline, sizes, format=plan.format, boxes=_digest_of_boxes(plan.inputs))
+        meta.media = {entry.source: Media.of(entry) for entry in plan.inputs if sizes[entry.source]}
         if plan.resume:
             left = remainder(plan.file, plan, pipeline, meta, layout)
             meta.started[:0] = left.started
+            meta.media |= left.media
             _announce(left, plan)
         if plan.format == "parquet":
             return left, ParquetFile(plan.file, layout, meta, left.kept)

@@ -1,12 +1,11 @@
 """The progress bar. It measures seconds of video, so that its estimate holds for files of any length."""
 
 import logging
-import os
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
-from emocore.errors import InputError
+from emocore.media.facts import duration_s
 from emocore.media.inputs import Input
 
 _PHOTO_S = 0.2  # a photo takes about as long to analyse as this much video
@@ -57,7 +56,7 @@ def progress_of(inputs: Sequence[Input], shown: bool) -> Iterator[Progress]:
     from tqdm import tqdm
     from tqdm.contrib.logging import logging_redirect_tqdm
 
-    lengths_s = {entry.source: _length_s(entry) for entry in inputs}
+    lengths_s = {entry.source: duration_s(entry) or _PHOTO_S for entry in inputs}
     begun_s = {entry.source: entry.resumed.replay_from_s for entry in inputs if entry.resumed}
     endless = any(entry.address for entry in inputs)
     total = None if endless else sum(lengths_s.values()) - sum(begun_s.values())
@@ -69,12 +68,3 @@ def progress_of(inputs: Sequence[Input], shown: bool) -> Iterator[Progress]:
         logging_redirect_tqdm([logging.getLogger("emocore")]),
     ):
         yield Bar(bar, lengths_s, begun_s)
-
-
-def _length_s(entry: Input) -> float:
-    if not (entry.looks_like_photo or entry.address) and os.path.isfile(entry.path):  # noqa: PTH113  (it never raises)
-        from emocore.media.videos import Video
-
-        with suppress(InputError), closing(Video.open(entry.path, entry.source)) as video:
-            return video.duration_s or _PHOTO_S
-    return _PHOTO_S

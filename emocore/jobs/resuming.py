@@ -14,6 +14,7 @@ from pathlib import Path
 
 from emocore.errors import UsageError
 from emocore.jobs.plan import Plan
+from emocore.media.facts import Media
 from emocore.media.inputs import Break, Input
 from emocore.outputs.meta import Meta, meta_path, read_meta
 from emocore.outputs.reading import format_of, header_of, journal_of, scan
@@ -47,6 +48,7 @@ class Remainder:
     failures: int = 0  # among them
     started: list[str] = field(default_factory=list)
     is_finished: bool = False  # so the output need not be touched
+    media: dict[str, Media] = field(default_factory=dict)  # of the inputs with results, as they were then
 
 
 def remainder(output: Path, plan: Plan, pipeline: Pipeline, meta: Meta, layout: Layout) -> Remainder:
@@ -82,7 +84,9 @@ def remainder(output: Path, plan: Plan, pipeline: Pipeline, meta: Meta, layout: 
         replay_s = math.inf if plan.annotation else REPLAY_S  # a drawn video cannot be added to, so it is drawn anew
         left.insert(0, replace(entry, resumed=_break_in(holder, unfinished, replay_s)))
     failures = sum(span.failed for span in spans)
-    return Remainder(left, kept, failures, earlier.started if earlier else [], finished and not left)
+    started, media = (earlier.started, earlier.media) if earlier else ([], {})
+    media = {one.source: media[one.source] for one in spans if one.last_frame is not None and one.source in media}
+    return Remainder(left, kept, failures, started, finished and not left, media)
 
 
 def _spans(holder: Path) -> tuple[list[_Span], int]:
@@ -137,9 +141,15 @@ def _other_inputs(spans: Sequence[_Span], meta: Meta, earlier: Meta | None, unfi
         size = meta.inputs[span.source]
         if size is None and span is unfinished:
             return [f"{span.source} is unfinished, and cannot be found"]
-        if earlier and size is not None and earlier.inputs.get(span.source, size) != size:
+        if earlier and size is not None and _has_changed(span.source, earlier, meta):
             return [f"{span.source} has changed since it was analysed"]
     return []
+
+
+def _has_changed(source: str, earlier: Meta, meta: Meta) -> bool:
+    if source in earlier.media and source in meta.media:
+        return earlier.media[source].fingerprint != meta.media[source].fingerprint
+    return earlier.inputs.get(source, meta.inputs[source]) != meta.inputs[source]
 
 
 def _other_shape(holder: Path, expected: str, layout: Layout) -> list[str]:

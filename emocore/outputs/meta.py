@@ -11,6 +11,7 @@ from pydantic import Field
 
 from emocore.core.catalog import DISTRIBUTION
 from emocore.core.measures import Measure
+from emocore.media.facts import Media
 from emocore.results.record import SCHEMA_VERSION, Part
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ class Meta(Part):
     models: dict[str, str] = Field(description="SHA-256 of each model's weights.")
     measures: dict[str, Measure] = Field(default={}, description="What the components declare, by column.")
     inputs: dict[str, int | None] = Field(description="Each input's size in bytes.")
+    media: dict[str, Media] = Field(default={}, description="Each file's fingerprint, and a video's length.")
     started: list[str] = Field(description="When the run began, and each time that it was resumed.")
     finished_bytes: int | None = Field(default=None, description="The file's size, once every input is done.")
 
@@ -90,6 +92,11 @@ def read_meta(output: Path) -> Meta | None:
         return Meta.model_validate_json(meta_path(output).read_bytes())
     except (OSError, ValueError):
         return None
+
+
+def recorded_media(*outputs: Path) -> dict[str, Media]:
+    """By source, as far as the outputs' meta files tell."""
+    return {source: one for meta in map(read_meta, outputs) if meta for source, one in meta.media.items()}
 
 
 def declared_measures(*outputs: Path) -> dict[str, Measure]:

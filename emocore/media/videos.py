@@ -65,6 +65,12 @@ class Video:
     def duration_s(self) -> float | None:
         return self._container.duration / av.time_base if self._container.duration else None
 
+    @property
+    def first_frame_s(self) -> float:
+        """How long after the start of the file, as a player counts it, the picture begins."""
+        start, unit = self._stream.start_time, self._stream.time_base
+        return max(float((start or 0) * (unit or 0)) - (self._container.start_time or 0) / av.time_base, 0.0)
+
     def decode(self) -> Iterator[tuple[float, Decoded]]:
         """Every frame that a player shows, with its time from the first. Raises after them if the file is not whole."""
         try:

@@ -35,6 +35,8 @@ class Component(ABC):  # noqa: B024
     needs: tuple[str, ...] = ()  # cues that must be computed
     uses: tuple[str, ...] = ()  # cues that it reads only if something else needs them
     revision: ClassVar[int] = 1  # raise it when a change of code alters its cues or features: stored models check it
+    # By earlier revision, the options under which it still gives what it gave then. A stored model runs with them.
+    former: ClassVar[Mapping[int, Mapping[str, Any]]] = {}
 
     def __init__(self, options: Any, resources: Resources) -> None:
         self.options = options

@@ -142,6 +142,7 @@ class _Builder:
         self._catalog, self._resources = catalog, resources
         self._store = resources.store.preferring(model.backbones if model else {})
         self._options = merged(preset_options, settings.options)
+        self._origins = model.description.origins if model else {}
         for name in settings.options:  # also those that this run leaves out, so that a typo never passes
             validated(catalog.load(name).Options, self._options[name], name)
         self._chosen = {cue: name for name in settings.providers for cue in catalog.load(name, "provider").gives}
@@ -152,7 +153,8 @@ class _Builder:
         component = self._catalog.load(name, kind)
         if not (isinstance(component, type) and issubclass(component, _INTERFACES[kind])):
             raise PluginError(f"Plugin '{name}' must be a subclass of emocore.plugin.{_INTERFACES[kind].__name__}.")
-        options = validated(component.Options, self._options.get(name, {}), name)
+        former = component.former.get(self._origins[name].revision, {}) if name in self._origins else {}
+        options = validated(component.Options, {**former, **self._options.get(name, {})}, name)
         resources = copy(self._resources)  # it shares the networks and threads
         resources.store, resources.digests = self._store, _OwnDigests(self._resources.digests)
         with blamed_on(name):

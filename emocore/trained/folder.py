@@ -45,7 +45,7 @@ def mismatch(recorded: Mapping[str, Origin], components: Mapping[str, Component]
     """The first way, in words, in which a component of this run is not what it was."""
     for name in [name for name in recorded if name in components]:
         then, now = recorded[name], Origin.of(components[name])
-        if then.revision != now.revision:
+        if then.revision not in (now.revision, *components[name].former):
             return f"'{name}' was at revision {then.revision} and is now at {now.revision}"
         for weights, digest in then.weights.items():
             if digest not in now.weights.values():  # under any name: the registry's can change

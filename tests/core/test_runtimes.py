@@ -19,8 +19,8 @@ from emocore.runtime.crops import Crop, Resized, array_of
 from emocore.runtime.device import resolve_device, torch_name
 from emocore.runtime.resources import Resources
 from emocore.runtime.torch_runner import TorchRunner, tensor_of
+from emocore_plugins.perception.blazepose import PoseFitter
 from emocore_plugins.perception.bodies import BodyDetector
-from emocore_plugins.perception.pose import PoseFitter
 from emocore_plugins.shared.facemesh import MeshFitter
 
 DEVICES = ["torch-cpu", *["cuda"] * torch.cuda.is_available(), *["mps"] * torch.backends.mps.is_available()]

@@ -9,7 +9,7 @@ from emocore.datasets.cache import Cache, fingerprint
 from emocore.plugin import Evidence, Resources
 from emocore.training.features import Extractor
 from emocore.training.recipes import RecipeRun, code_digest
-from emocore_plugins.perception.pose import PoseFitter
+from emocore_plugins.perception.blazepose import PoseFitter
 
 
 @pytest.fixture

@@ -20,6 +20,7 @@ _SPEC = NetworkSpec(
 )
 _STRIDE = 32
 _SURE = 0.95
+_LARGE = 0.25  # of the picture. DETR doubts a close-up whose face is covered.
 
 _LONG_SIDE = 480
 # Points on the head and trunk, as fractions of the box: limbs swing, and the corners are background.
@@ -124,6 +125,9 @@ def _covered(points: np.ndarray, boxes: np.ndarray) -> np.ndarray:
 
 class BodyOptions(Options):
     threshold: float = Field(default=0.75, gt=0, lt=1, description="Detector score that makes a person in a photo.")
+    threshold_if_alone: float = Field(
+        default=0.5, gt=0, le=1, description="The same for a large box, where the photo has no better one."
+    )
     threshold_if_new: float = Field(default=0.9, gt=0, lt=1, description="Score that starts a track in video.")
     threshold_if_followed: float = Field(default=0.5, gt=0, lt=1, description="Score that keeps a track going.")
     least_height: float = Field(default=48, ge=0, description="Height in pixels that starts a track in video.")
@@ -153,6 +157,8 @@ class Bodies(Provider):
     gives = ("bodies",)
     per = "frame"
     thorough = {"threshold": 0.5, "latest_s": 1.0}
+    revision = 2
+    former = {1: {"threshold_if_alone": 1.0}}
 
     def __init__(self, options: BodyOptions, resources: Resources) -> None:
         super().__init__(options, resources)
@@ -192,7 +198,9 @@ class Bodies(Provider):
             return _NOBODY
         if frame.time_s is None:
             found = detect(self.options.size)
-            return found[found[:, 4] >= self.options.threshold]
+            is_alone = (np.arange(len(found)) == 0) & (areas(found) > _LARGE * frame.width * frame.height)
+            is_sure = found[:, 4] >= self.options.threshold
+            return found[is_sure | (is_alone & (found[:, 4] > self.options.threshold_if_alone))]
 
         grey = GreyFrame(frame.image)
         if shot == memory.shot and memory.grey:

@@ -19,6 +19,10 @@ _PROBE_ZOOM, _PROBE_SCORE = 2.2, 0.55
 _SMALLEST_CUT_OUT, _LARGEST_THUMBNAIL = 32, 256
 _SQUARISH = 1.4
 _SHARP = 48  # pixels; the mesh of a smaller face is seldom firm, whichever way up
+_VIEWS = ((2.5, 0.0), (4.0, 0.3), (6.0, 0.0))  # sides in faces, and rolls; each is also seen in a mirror
+_FACE_PIXELS = 64
+_STEADY = 0.34  # mean score. The back of a head, an ear or a hand passes for a face in one view, and seldom in many.
+_LYING, _LYING_SIZE = 0.5, 0.25  # the same for a turned face, and its least share of the picture's short side
 
 
 class SearchOptions(Options):
@@ -27,6 +31,7 @@ class SearchOptions(Options):
         default=0.5, gt=0, lt=1, description="Score that a doubtful candidate needs on a second look."
     )
     every_way: bool = Field(default=False, description="Look for turned faces even where there are upright ones.")
+    check: bool = Field(default=True, description="Leave out a face that no mesh fits, unless it shows in most views.")
 
 
 @dataclass(frozen=True)
@@ -84,12 +89,22 @@ class FaceSearch:
 
         is_crowd = sum(find.face.mesh is not None for find in found) >= _CROWD
         probe_tile = tile if self._options.every_way else max(tile, max(image.shape[:2]) / _PROBE_ZOOM)
+        probed: list[Find] = []
         for turn in (0, 1, 3, 2):
             if turn != done and (self._options.every_way or not (is_crowd or sound())):
-                more += [find for find in search(turn, probe_tile, _PROBE_SCORE) if find.is_sound]
+                probed += (seen := search(turn, probe_tile, _PROBE_SCORE))
+                more += [find for find in seen if find.is_sound]
+        if self._options.check and not (known or more or _with_mesh(found)):
+            return self._lying(image, probed)
         for turn in sorted({find.turn for find in sound()} - {done}):
             more += search(turn, tile)
         return more
+
+    def _lying(self, image: np.ndarray, finds: Sequence[Find]) -> list[Find]:
+        """A close-up of someone who lies on their side, half sunk in a pillow, gets no firm mesh and often no body."""
+        large = [find for find in finds if Region.around(find.face.box).size > _LYING_SIZE * min(image.shape[:2])]
+        best = max(large, key=lambda find: find.face.score, default=None)
+        return [best] if best and best.face.score >= SURE and self._mean_score(image, best, best.turn) >= _LYING else []
 
     def cut_out(self, image: np.ndarray) -> list[Find]:
         """A squarish picture may be a face cut out so tightly that only the mesh knows it."""
@@ -126,6 +141,24 @@ class FaceSearch:
         ]
         return looks, [one for seen in views for one in seen if one.score >= SURE]
 
+    def steady(self, image: np.ndarray, finds: Sequence[Find], turn: int) -> list[Find]:
+        """Those that have a mesh, or that the detector sees from several distances and in a mirror."""
+        return [
+            find
+            for find in finds
+            if find.face.mesh is not None or not self._options.check or self._mean_score(image, find, turn) >= _STEADY
+        ]
+
+    def _mean_score(self, image: np.ndarray, find: Find, turn: int) -> float:
+        widest = max(size for size, _ in _VIEWS)
+        side = round(widest * _FACE_PIXELS)
+        patch = Region.around(find.face.box, widest, turn * QUARTER_TURN).crop(image, side, antialias=True)
+        box = (side + _FACE_PIXELS * np.array([-1.0, -1, 1, 1])) / 2
+        regions = [Region.around(box, size, roll) for size, roll in _VIEWS]
+        views = [seen for one in (patch, patch[:, ::-1].copy()) for seen in self._detector.look(one, regions)]
+        scores = [max((one.score for one in seen if _coincide(one.box, box)), default=0.0) for seen in views]
+        return sum(scores) / len(scores)
+
     def _confirmed(self, image: np.ndarray, seen: Sequence[Sighting], known: Sequence[Face], turn: int) -> list[Find]:
         found: list[Find] = []
 
@@ -143,7 +176,7 @@ class FaceSearch:
         found += _with_mesh(
             [replace(find, second_score=look.score) for find, (_, look) in zip(fitted, weak, strict=True)]
         )
-        found += self.fitted(image, new(merged([look for look in looks if look])))
+        found += self.steady(image, self.fitted(image, new(merged([look for look in looks if look]))), turn)
         return found + _with_mesh(self.fitted(image, new(merged(beside))))  # seen only once, so a mesh must vouch
 
 
@@ -156,7 +189,7 @@ def placed(image: np.ndarray, sighting: Sighting, fit: Fit | None) -> Find:
 
 
 def best_first(finds: Sequence[Find]) -> list[Find]:
-    return sorted(finds, key=lambda find: (not find.is_sound, -find.presence))
+    return sorted(finds, key=lambda find: (not find.is_sound, -find.presence, -find.face.score))
 
 
 def without_repeats(finds: Sequence[Find]) -> list[Find]:

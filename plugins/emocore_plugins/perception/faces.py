@@ -48,7 +48,9 @@ class Faces(Provider):
     gives = ("faces",)
     per = "frame"
     quick = {"most_zoom": 2}  # a main person is seldom small, and the search for small faces takes most of the time
-    thorough = {"detect_every_s": 0.0, "hint": 0.0, "every_way": True}
+    thorough = {"detect_every_s": 0.0, "hint": 0.0, "every_way": True, "check": False}
+    revision = 2
+    former = {1: {"check": False}}
 
     def __init__(self, options: FaceOptions, resources: Resources) -> None:
         super().__init__(options, resources)
@@ -98,8 +100,10 @@ class Faces(Provider):
         image, time_s, longest = frame.image, frame.time_s or 0.0, max(frame.width, frame.height)
         is_new_shot, hint = shot != memory.shot, self.options.hint
         followed = [] if is_new_shot else self._followed(image, memory, meshes)
-        known, found = [find.face for find in followed], []
         cell, quick_cell = tick(time_s, self.options.detect_every_s), tick(time_s, _QUICK_SEARCH_S)
+        if cell != memory.cell:  # a head may have turned away
+            followed = self._search.steady(image, followed, memory.turn)
+        known, found = [find.face for find in followed], []
         if cell != memory.cell or is_new_shot:
             tile = max(1.25 * self.options.tile, longest / min(self.options.most_zoom, _MOST_ZOOM_IN_VIDEO))
             found = self._search.at_turn(image, known, tile, hint, memory.turn)

@@ -1,102 +1,34 @@
 """The `pose` cue: BlazePose in each person's box, following its own landmarks through a video."""
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import groupby, islice
 
 import numpy as np
 from pydantic import Field
 
-from emocore.geometry import Region, grown, pixel_slices
-from emocore.plugin import VISIBLE, Absent, Batch, Crop, Held, Options, Pose, Provider, Resources, Row, TrackMemory
-from emocore.scores import sigmoid
+from emocore.geometry import Region
+from emocore.plugin import Absent, Batch, Held, Options, Pose, Provider, Resources, Row, TrackMemory
+from emocore_plugins.perception.blazepose import Fit, PoseFitter
 from emocore_plugins.perception.following import Lookahead, has_drifted
+from emocore_plugins.perception.heads import blind_aims, face_cover, first_aims, with_drawn_face
+from emocore_plugins.perception.pose_checks import SURE_SUPPORT, belongs_to, has_mesh, is_believed, seen_pose, support
 
-_SIDE = 256
-_POINTS, _PRESENCE, _MASK, _HEAT = range(4)  # of the outputs
-_JOINTS = 33
-_CENTRE, _CROWN = 33, 34  # two extra points that say where to look next
-MARGIN = 1.25
-_HEAT_REACH = 3
-
-_NOSE, _SHOULDERS = 0, [11, 12]
-_WHOLE_BODY_FACES = 6  # a box of fewer face heights cannot hold a standing person
 _FOLLOW_WITHIN_S = 0.5
+_SEARCH_EVERY_S = 1.0  # in between, someone without a skeleton gets one aim at a time
 _POSES_AHEAD = 8
+_MOST_FITS = 3  # from one aim, each in the region that the last one asks for
+_FAINT = 0.02  # a presence from which the next fit may still find the person
 
-_Job = tuple[int, Region]  # a row, and where to look for its person
-
-
-@dataclass(frozen=True)
-class Fit:
-    pose: Pose
-    presence: float  # a probability
-    next_region: Region
-
-
-class PoseFitter:
-    def __init__(self, resources: Resources) -> None:
-        # The mask takes over a quarter of the network's time, and few read it.
-        self._network = resources.tflite("blazepose", outputs=(_POINTS, _PRESENCE, _HEAT))
-        self._masking = resources.tflite("blazepose", preload=False)
-
-    def fit(self, rows: Sequence[Row], regions: Sequence[Region]) -> list[Fit]:
-        fits = []
-        for start in range(0, len(rows), 32):  # the outputs are large, so a crowd goes in parts
-            crops = list(map(_crop, rows[start : start + 32], regions[start : start + 32]))
-            for row, crop, *outputs in zip(rows[start:], crops, *self._network(crops), strict=False):
-                fits.append(_fit(row, crop.region, partial(self._silhouette, crop.detached()), *outputs))
-        return fits
-
-    def _silhouette(self, crop: Crop) -> np.ndarray:
-        return (255 * sigmoid(self._masking([crop])[_MASK][0, ..., 0])).astype(np.uint8)
-
-
-def _crop(row: Row, region: Region) -> Crop:
-    """Black beyond the person's box, which keeps the network off their neighbours."""
-    window = pixel_slices(grown(row.figure.box, 0.15), row.frame.width, row.frame.height)
-    return Crop(row.frame.image, region, _SIDE, window=window)
-
-
-def _fit(
-    row: Row,
-    region: Region,
-    silhouette: Callable[[], np.ndarray],
-    raw: np.ndarray,
-    presence: np.ndarray,
-    heat: np.ndarray,
-) -> Fit:
-    joints = raw.reshape(-1, 5)
-    points = region.placed(np.column_stack([_refined(joints[:, :2], heat), joints[:, 2]]), _SIDE)
-    inside = ((points[:, :2] >= 0) & (points[:, :2] <= (row.frame.width, row.frame.height))).all(1)
-    visibility = sigmoid(joints[:, 3:].min(1)) * inside
-    (x, y), (across, down) = points[_CENTRE, :2].tolist(), (points[_CROWN, :2] - points[_CENTRE, :2]).tolist()
-    next_region = Region(x, y, max(2 * MARGIN * math.hypot(across, down), 8), math.atan2(across, -down))
-    pose = Pose(points[:_JOINTS], visibility[:_JOINTS], row.frame.time_s, silhouette, region)
-    return Fit(pose, presence.item(), next_region)
-
-
-def _refined(points: np.ndarray, heat: np.ndarray) -> np.ndarray:
-    """Move each joint to the centre of its heat map's peak, where there is one nearby."""
-    cells = len(heat)
-    own = np.floor(points * cells / _SIDE).astype(int)
-    reach = np.arange(-_HEAT_REACH, _HEAT_REACH + 1)
-    x, y = own[:, 0, None, None] + reach[None, None, :], own[:, 1, None, None] + reach[None, :, None]
-    on_map = (x >= 0) & (x < cells) & (y >= 0) & (y < cells)
-    joint = np.arange(len(points))[:, None, None]
-    weights = sigmoid(heat[y.clip(0, cells - 1), x.clip(0, cells - 1), joint]) * on_map
-    centres = np.stack([(weights * x).sum((1, 2)), (weights * y).sum((1, 2))], 1)
-    centres = centres / (weights.sum((1, 2))[:, None] + 1e-9) * _SIDE / cells
-    peaked = (weights.max((1, 2)) >= 0.5) & on_map[:, _HEAT_REACH, _HEAT_REACH]
-    return np.where(peaked[:, None], centres, points).astype(np.float32)
+_Job = tuple[int, Region]  # a person, and where to look for them
 
 
 class PoseOptions(Options):
     threshold: float = Field(default=0.5, gt=0, lt=1, description="How sure the network must be of a body.")
     least_size: float = Field(default=40, ge=0, description="Long side of the smallest box to look at, in pixels.")
     refresh_s: float = Field(default=0.1, ge=0, description="Time between measurements in video; 0 for every frame.")
+    check: bool = Field(default=True, description="Leave out skeletons and joints that the picture does not bear out.")
 
 
 @dataclass(frozen=True)
@@ -121,9 +53,78 @@ class _Aim:
 class _Memory:
     held: Held[Pose | Absent]
     aims: TrackMemory[_Aim]
+    searched: TrackMemory[bool]
 
     def aim(self, row: Row, aim: _Aim) -> None:
         self.aims.put(row.figure.id, row.frame.time_s, aim)
+
+
+@dataclass(frozen=True)
+class _Person:
+    """One row, and how its fits are judged."""
+
+    row: Row
+    options: PoseOptions
+
+    @cached_property
+    def cover(self) -> np.ndarray | None:
+        return face_cover(self.row) if self.options.check and not has_mesh(self.row) else None
+
+    @cached_property
+    def shown(self) -> Row:
+        """What the network gets to see."""
+        if self.cover is None:
+            return self.row
+        return replace(self.row, frame=replace(self.row.frame, image=with_drawn_face(self.row.frame.image, self.cover)))
+
+    @property
+    def head(self) -> np.ndarray | None:
+        """Where the head is known to be. A face that no mesh fits may be an ear or a hand."""
+        face = self.row.figure.face
+        return face.box if face and (has_mesh(self.row) or not self.options.check) else self.cover
+
+    def aims(self) -> list[Region]:
+        box, face = self.row.figure.box, self.row.figure.face
+        aims = first_aims(box, face.box if face and self.cover is None else self.cover)
+        return aims + blind_aims(box) if self.options.check and not has_mesh(self.row) else aims
+
+    def is_own(self, fit: Fit) -> bool:
+        return fit.presence >= self.options.threshold and belongs_to(fit.pose, self.row.figure.box, self.head)
+
+    def accepts(self, fit: Fit, is_followed: bool = False) -> bool:
+        return self.is_own(fit) and (not self.options.check or is_believed(fit, self.row, self.head, is_followed))
+
+    def support(self, fit: Fit) -> float:
+        return support(fit, self.row.figure.box)
+
+    def pose(self, fit: Fit) -> Pose:
+        return seen_pose(fit, self.row, self.cover) if self.options.check else fit.pose
+
+
+class _Search:
+    """For one person's skeleton: each aim is refined a few times, and the best supported fit wins."""
+
+    def __init__(self, person: _Person, is_brief: bool) -> None:
+        self._person, self._aims = person, person.aims()[: 1 if is_brief else None]
+        self._most_fits = _MOST_FITS if person.options.check and not is_brief else 2
+        self._fits = 0
+        self.region: Region | None = self._aims.pop(0)  # None once it is over
+        self.best: Fit | None = None
+
+    def take(self, fit: Fit) -> None:
+        person, is_checked = self._person, self._person.options.check
+        self._fits += 1
+        is_settled = self._fits > 1 or not is_checked
+        if is_settled and person.accepts(fit):
+            is_better = not (is_checked and self.best) or person.support(fit) > person.support(self.best)
+            self.best = fit if is_better else self.best
+        if is_checked and self.best and person.support(self.best) >= SURE_SUPPORT:
+            self.region = None
+        elif self._fits < self._most_fits and (fit.presence >= _FAINT if is_checked else person.is_own(fit)):
+            self.region = fit.next_region
+        else:
+            is_done = self.best is not None and (has_mesh(person.row) or not is_checked)
+            self._fits, self.region = 0, self._aims.pop(0) if self._aims and not is_done else None
 
 
 class Poses(Provider):
@@ -131,65 +132,68 @@ class Poses(Provider):
     options: PoseOptions
     needs = ("bodies",)
     gives = ("pose",)
+    revision = 2
+    former = {1: {"check": False}}
 
     def __init__(self, options: PoseOptions, resources: Resources) -> None:
         super().__init__(options, resources)
         self._fitter = PoseFitter(resources)
 
     def new_memory(self) -> _Memory:
-        return _Memory(Held(self.options.refresh_s), TrackMemory(_FOLLOW_WITHIN_S))
+        return _Memory(Held(self.options.refresh_s), TrackMemory(_FOLLOW_WITHIN_S), TrackMemory(_SEARCH_EVERY_S))
 
     def provide(self, batch: Batch, memory: _Memory) -> dict[str, list[Pose | Absent]]:
         return {"pose": memory.held.values(batch.rows, lambda due: self._poses([batch.rows[at] for at in due], memory))}
 
     def _poses(self, due: Sequence[Row], memory: _Memory) -> list[Pose | Absent]:
         refusals = [self._refusal(row) for row in due]
-        measured = iter(self._measured([row for row, why in zip(due, refusals, strict=True) if not why], memory))
+        people = [_Person(row, self.options) for row, why in zip(due, refusals, strict=True) if not why]
+        measured = iter(self._measured(people, memory))
         return [Absent(why) if why else next(measured) for why in refusals]
 
-    def _measured(self, rows: Sequence[Row], memory: _Memory) -> list[Pose | Absent]:
-        ahead = Lookahead(partial(self._fits, rows), self.resources.is_batched)
+    def _measured(self, people: Sequence[_Person], memory: _Memory) -> list[Pose | Absent]:
+        ahead = Lookahead(partial(self._fits, people), self.resources.is_batched)
         fits: dict[int, Fit] = {}
         # In video each measurement aims the next, so frames take turns. Photos all go at once.
-        turns = [0 if row.frame.time_s is None else row.frame_position for row in rows]
-        for _, turn in groupby(range(len(rows)), turns.__getitem__):
+        turns = [0 if one.row.frame.time_s is None else one.row.frame_position for one in people]
+        for _, turn in groupby(range(len(people)), turns.__getitem__):
             indices = list(turn)
-            fits |= _followed(rows, indices, memory, ahead)
-            fits |= self._found(rows, [index for index in indices if index not in fits], memory)
-        return [fits[index].pose if index in fits else Absent("no pose found") for index in range(len(rows))]
+            fits |= _followed(people, indices, memory, ahead)
+            fits |= self._found(people, [index for index in indices if index not in fits], memory)
+        return [one.pose(fits[at]) if at in fits else Absent("no pose found") for at, one in enumerate(people)]
 
-    def _found(self, rows: Sequence[Row], indices: list[int], memory: _Memory) -> dict[int, Fit]:
-        def fitted(regions: dict[int, Region]) -> dict[int, Fit]:
-            return {at: fit for at, fit in zip(regions, self._fits(rows, list(regions.items())), strict=True) if fit}
-
-        guesses, fits = {index: _first_guesses(rows[index]) for index in indices}, dict[int, Fit]()
-        while guesses := {index: left for index, left in guesses.items() if left and index not in fits}:
-            rough = fitted({index: left.pop(0) for index, left in guesses.items()})
-            fits |= rough | fitted({index: fit.next_region for index, fit in rough.items()})
-        for index, fit in fits.items():
-            memory.aim(rows[index], _Aim(fit.next_region, rows[index].figure.box))
+    def _found(self, people: Sequence[_Person], indices: list[int], memory: _Memory) -> dict[int, Fit]:
+        searches = {}
+        for at in indices:
+            track = people[at].row.figure.id, people[at].row.frame.time_s
+            is_brief = self.options.check and bool(memory.searched.get(*track))
+            searches[at] = _Search(people[at], is_brief)
+            if not is_brief:
+                memory.searched.put(*track, True)
+        while jobs := [(at, search.region) for at, search in searches.items() if search.region]:
+            for (at, _), fit in zip(jobs, self._fits(people, jobs), strict=True):
+                searches[at].take(fit)
+        fits = {at: search.best for at, search in searches.items() if search.best}
+        for at, fit in fits.items():
+            memory.aim(people[at].row, _Aim(fit.next_region, people[at].row.figure.box))
         return fits
 
     def _refusal(self, row: Row) -> str | None:
+        box, face = row.figure.box, row.figure.face
         if not row.figure.has_body:
             return "no body found"
-        face = row.figure.face
         if face and row.frame.height - face.box[3] < 0.2 * (face.box[3] - face.box[1]):
             return "only the head is in the picture"
-        return "person too small" if (row.figure.box[2:] - row.figure.box[:2]).max() < self.options.least_size else None
+        return "person too small" if (box[2:] - box[:2]).max() < self.options.least_size else None
 
-    def _fits(self, rows: Sequence[Row], jobs: list[_Job]) -> list[Fit | None]:
-        """None where the fit does not show the row's own person."""
-        people = [rows[index] for index, _ in jobs]
-        return [
-            fit if fit.presence >= self.options.threshold and _belongs_to(fit.pose, row) else None
-            for row, fit in zip(people, self._fitter.fit(people, [region for _, region in jobs]), strict=True)
-        ]
+    def _fits(self, people: Sequence[_Person], jobs: list[_Job]) -> list[Fit]:
+        return self._fitter.fit([people[at].shown for at, _ in jobs], [region for _, region in jobs])
 
 
 def _followed(
-    rows: Sequence[Row], indices: list[int], memory: _Memory, ahead: Lookahead[_Job, Fit | None]
+    people: Sequence[_Person], indices: list[int], memory: _Memory, ahead: Lookahead[_Job, Fit]
 ) -> dict[int, Fit]:
+    rows = [person.row for person in people]
     aims = {at: aim for at in indices if (aim := memory.aims.get(rows[at].figure.id, rows[at].frame.time_s))}
 
     def likely_after(job: _Job) -> list[_Job]:
@@ -198,34 +202,8 @@ def _followed(
         return [(at, aims[now].region_for(rows[at])) for at in islice(later, aims[now].steadiness)]
 
     jobs = [(at, aim.region_for(rows[at])) for at, aim in aims.items()]
-    fits = {at: fit for at, fit in zip(aims, ahead.answers(jobs, likely_after), strict=True) if fit}
+    answers = zip(aims, ahead.answers(jobs, likely_after), strict=True)
+    fits = {at: fit for at, fit in answers if people[at].accepts(fit, is_followed=True)}
     for at, fit in fits.items():
         memory.aim(rows[at], aims[at].after(fit, rows[at]))
     return fits
-
-
-def _first_guesses(row: Row) -> list[Region]:
-    """Regions to try in turn. The network expects the whole body, upright, with the hips in the middle."""
-    box, face = row.figure.box, row.figure.face
-    width, height = (box[2:] - box[:2]).tolist()
-    if face:
-        head = Region.around(face.box)
-        if max(width, height) < _WHOLE_BODY_FACES * head.size:
-            return [Region(head.x, head.y + 3 * head.size, 9.5 * head.size), Region.around(box, MARGIN)]
-    turns = (0, math.pi / 2, -math.pi / 2) if width > height else (0,)
-    return [Region.around(box, MARGIN, turn) for turn in turns]
-
-
-def _inside(points: np.ndarray, box: np.ndarray) -> np.ndarray:
-    return np.asarray(((points[..., :2] >= box[:2]) & (points[..., :2] <= box[2:])).all(-1))
-
-
-def _belongs_to(pose: Pose, row: Row) -> bool:
-    seen = pose.points[pose.visibility >= VISIBLE]
-    if len(seen) < 3 or _inside(seen, grown(row.figure.box, 0.15)).mean() < 0.75:
-        return False
-    if (face := row.figure.face) is None:
-        return True
-    # Shown only a face, the network sometimes fits a whole tiny body into it.
-    shoulders_in_face = _inside(pose.points[_SHOULDERS], face.box).all()
-    return bool(_inside(pose.points[_NOSE], grown(face.box, 0.5)) and not shoulders_in_face)

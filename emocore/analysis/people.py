@@ -23,6 +23,10 @@ _EMPTY = ("", "na", "n/a", "nan", "-")  # as R, pandas and people leave a cell
 _ID = re.compile(r"#?0*([1-9]\d{0,8})")
 
 
+def title_of(who: Who) -> str:
+    return who if isinstance(who, str) else f"id {who}"
+
+
 def people_in(result: Result) -> dict[Who, Person]:
     """By name, or by id. A name that two share in one frame, as `--boxes` allows, tells neither apart."""
     names = [person.name for person in result.people if person.name]
@@ -31,7 +35,7 @@ def people_in(result: Result) -> dict[Who, Person]:
 
 
 @dataclass(frozen=True)
-class _Entry:
+class Entry:
     """One id or seat, and its name."""
 
     row: TableRow
@@ -56,7 +60,7 @@ class People:
         if not ("id" in columns or "seat" in columns or columns >= set(CORNERS)):
             raise UsageError(f"{path} needs the columns file, name, and either id or x1, y1, x2, y2.")
         self.note_columns = [name for name in columns if name and name not in _ALIASES]
-        self._files: ByFile[_Entry] = ByFile()
+        self._files: ByFile[Entry] = ByFile()
         self._first_source: dict[str, str] = {}  # of each file that the table names people of by id
         spelt: dict[str, str] = {}
         for row in rows:
@@ -69,11 +73,11 @@ class People:
 
     def names_of(self, source: str) -> list[str]:
         """Those whom the table expects in a file, in its order."""
-        return list(dict.fromkeys(entry.name for entry in self._entries_of(source)))
+        return list(dict.fromkeys(entry.name for entry in self.entries_of(source)))
 
     def notes_of(self, source: str, name: str) -> dict[str, str]:
         """The other cells of a person's rows."""
-        rows = [entry.row for entry in self._entries_of(source) if entry.name == name]
+        rows = [entry.row for entry in self.entries_of(source) if entry.name == name]
         cells = {column: dict.fromkeys(row.cells[column] for row in rows) for column in self.note_columns}
         return {column: "; ".join(filter(None, texts)) for column, texts in cells.items()}
 
@@ -86,13 +90,22 @@ class People:
         files: dict[str, _Namer] = {}
         for record in records:
             if record.source not in files:
-                files[record.source] = _Namer(self._entries_of(record.source))
+                files[record.source] = _Namer(self.entries_of(record.source))
             yield files[record.source].named(record) if isinstance(record, Result) else record
         if files:
             self._report(files)
 
-    def _entries_of(self, source: str) -> list[_Entry]:
+    def entries_of(self, source: str) -> list[Entry]:
+        """The ids and seats of a file, in the table's order. The rows that give most of its path are the ones."""
         listed = self._files.of(source)
+        depth = max((file.count("/") for file in listed), default=0)
+        # What is the whole path of an earlier file is not the ending of this one's.
+        others = [
+            file
+            for file in listed
+            if (first := self._first_source.get(file)) and source != first and Path(first) == Path(file)
+        ]
+        listed = {file: entries for file, entries in listed.items() if file.count("/") == depth and file not in others}
         for file, entries in listed.items():
             by_id = next((entry for entry in entries if entry.id), None)
             if by_id and (first := self._first_source.setdefault(file, source)) != source:
@@ -117,7 +130,7 @@ class People:
 class _Namer:
     """Names the people of one file, frame by frame. An id overrules a seat."""
 
-    def __init__(self, entries: Sequence[_Entry]) -> None:
+    def __init__(self, entries: Sequence[Entry]) -> None:
         self._entries = entries
         self._by_id: dict[int, str] = {}
         self._seats = [(entry.seat, entry.name) for entry in entries if entry.seat]
@@ -134,7 +147,7 @@ class _Namer:
         self.doubled: Counter[str] = Counter()  # frames in which two tracks had one name
 
     @property
-    def unused(self) -> list[_Entry]:
+    def unused(self) -> list[Entry]:
         return [entry for entry in self._entries if self._has_frames and (entry.id or entry.seat) not in self._used]
 
     def named(self, result: Result) -> Result:
@@ -188,12 +201,12 @@ def _off_centre(box: Box, seat: Box) -> float | None:
     return math.hypot(across - 0.5, down - 0.5) if 0 <= across < 1 and 0 <= down < 1 else None
 
 
-def _entries(row: TableRow, name: str) -> list[_Entry]:
+def _entries(row: TableRow, name: str) -> list[Entry]:
     filled = {column for column in ("id", "seat", *CORNERS) if row.cells.get(column, "").lower() not in _EMPTY}
     if not filled:
         raise row.error(f"{name} needs an id, or a seat as x1, y1, x2, y2.")
     if "id" not in filled:
-        return [_Entry(row, name, seat=_seat(row, filled))]
+        return [Entry(row, name, seat=_seat(row, filled))]
     if len(filled) > 1:
         raise row.error(f"{name} has both an id and a seat. Keep one, or give each a row.")
     # A column with empty cells comes back from pandas or a spreadsheet as 1.0 or 1,00.
@@ -201,7 +214,7 @@ def _entries(row: TableRow, name: str) -> list[_Entry]:
     found = [_ID.fullmatch(text) for text in typed if text not in ("", "and")]
     if not (found and all(found)):
         raise row.error(f"id should be a number from the results, such as 2 or 2 5 6, not '{row.cells['id']}'.")
-    return [_Entry(row, name, id=int(match[1])) for match in found if match]
+    return [Entry(row, name, id=int(match[1])) for match in found if match]
 
 
 def _seat(row: TableRow, filled: set[str]) -> Box:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from emocore.analysis.episodes import NO_FRAMES, NOT_IN_VIEW, why_unread
-from emocore.analysis.people import Who, people_in
+from emocore.analysis.people import Who, people_in, title_of
 from emocore.analysis.runs import Run, Runs
 from emocore.analysis.tally import ROUNDING_S, Span, Tally, measured
 from emocore.core.measures import Measure
@@ -44,6 +44,7 @@ class VideoQuality:
     people: dict[Who, PersonQuality]
     concerns: list[str]  # of the video as a whole
     share_read: float  # the lowest among the people who are judged
+    face_px: float | None  # and the smallest
 
     @property
     def damaged_s(self) -> float:
@@ -53,10 +54,6 @@ class VideoQuality:
     def all_concerns(self) -> list[str]:
         own = [f"{title_of(who)}: {concern}" for who, one in self.people.items() for concern in one.concerns]
         return self.concerns + own
-
-
-def title_of(who: Who) -> str:
-    return who if isinstance(who, str) else f"id {who}"
 
 
 class _Watch:
@@ -87,9 +84,7 @@ class Quality:
     """
 
     def __init__(self, measures: Mapping[str, Measure] = {}, names: Iterable[str] = ()) -> None:
-        self._bounded = {
-            column: bounds for column, one in measures.items() if (bounds := getattr(one, "reliable", None))
-        }
+        self._bounded = {column: one.reliable for column, one in measures.items() if one.reliable}
         self._names = list(names)
         self._watches: defaultdict[Who, _Watch] = defaultdict(_Watch)
         self._frames_s = self._missing_s = 0.0
@@ -138,6 +133,7 @@ class Quality:
             people=people,
             concerns=list(self._concerns(damaged, 0 if named else extra_ids, bool(judged))),
             share_read=min((people[who].share_read for who in judged), default=0.0),
+            face_px=min(filter(None, (people[who].face_px for who in judged)), default=None),
         )
 
     def of(self, who: Who, is_judged: bool = True) -> PersonQuality:

@@ -1,193 +1,248 @@
-"""One row per person and video, or per person and interval. Means and shares are weighted by each frame's duration."""
+"""One row per person and video, or per person and interval."""
 
 import logging
-import math
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from emocore.analysis.intervals import Interval, Intervals
-from emocore.analysis.tally import Span, Spans, Tally
-from emocore.core.measures import column_of, values_of
-from emocore.labels import CATEGORIES, DIMENSIONS, EMOTIONS
-from emocore.results.record import Cells, Failure, Person, Record
+from emocore.analysis.figures import PLACES, FigureColumns, Figures, Sighting
+from emocore.analysis.intervals import WHOLE, Interval, Intervals, Placing
+from emocore.analysis.people import People, Who, people_in, title_of
+from emocore.analysis.quality import Quality
+from emocore.analysis.quality_table import VIDEO_COLUMNS, person_cells, person_columns, video_cells
+from emocore.analysis.recordings import Recording, recordings
+from emocore.analysis.tally import ROUNDING_S, Span
+from emocore.core.measures import ON, Measure
+from emocore.errors import UsageError
+from emocore.labels import DIMENSIONS, EMOTIONS
+from emocore.results.record import Cells, Record
 
 logger = logging.getLogger(__name__)
-_WHOLE = Interval(0, math.inf, {})
-_COUNTS = {"id": int, "frames": int, "frames_seen": int, "frames_read": int}
-_TIMES = ("seen_s", "read_s", "first_s", "last_s")
-
-
-class _Visit:
-    """One person in one interval."""
-
-    def __init__(self, first_s: float) -> None:
-        self._first_s = self._last_s = first_s
-        self._frames: Counter[str] = Counter()
-        self._read_s = 0.0
-        self._tally = Tally()
-
-    def add(self, person: Person, numbers: dict[str, float], time_s: float, seconds: float) -> None:
-        self._last_s = time_s
-        self._tally.add(seconds, person.emotion if person.scores else None, numbers)
-        self._frames["frames_seen"] += 1
-        if person.anomaly:
-            self._frames["frames_flagged"] += person.anomaly.flagged
-        if person.scores:
-            self._frames["frames_read"] += 1
-            self._read_s += seconds
-
-    def cells(self, labels: Sequence[str], is_timed: bool) -> Cells:
-        tally, read_s = self._tally, self._read_s
-        cells: Cells = {name: round(tally.mean(name) or 0.0, 5) for name in tally.totals}
-        if is_timed:
-            times = (round(tally.seen_s, 3), round(read_s, 3), self._first_s, self._last_s)
-            cells.update(zip(_TIMES, times, strict=True))
-        if read_s:
-            cells |= {f"share_{label}": round(tally.named_s.get(label, 0) / read_s, 5) for label in labels}
-            cells["share_unclear"] = round(abs(1 - sum(tally.named_s.values()) / read_s), 5)
-            cells["emotion"] = tally.emotion
-        return cells | self._frames
 
 
 @dataclass
 class _Stretch:
     interval: Interval
     frames: int = 0
-    visits: dict[int, _Visit] = field(default_factory=dict)
+    people: dict[Who, Figures] = field(default_factory=dict)
+    quality: Quality | None = None  # of a video
 
 
-class _Recording:
-    """One input."""
+class _Sums:
+    """Of one input."""
 
-    def __init__(self, source: str, intervals: Sequence[Interval]) -> None:
-        self.source, self.error = source, ""
-        self.labels: dict[str, float] = {}
-        self.measures: dict[str, float] = {}  # by column
+    def __init__(
+        self,
+        recording: Recording,
+        intervals: Sequence[Interval],
+        baselines: Sequence[Interval],
+        measures: Mapping[str, Measure],
+        disturbing: Collection[str],
+        names: Sequence[str],
+    ) -> None:
+        self.recording, self.names = recording, names
+        self._baselines, self._measures, self._disturbing = baselines, measures, disturbing
+        self._events = [column for column, one in measures.items() if one.kind == "event"]
         self.stretches = [_Stretch(interval) for interval in intervals]
-        self._ahead = sorted(self.stretches, key=lambda stretch: -stretch.interval.start_s)
-        self._open: list[_Stretch] = []
-        self._spans = Spans()
-        self._has_frames = self._is_timed = False
+        self.baseline: dict[Who, Figures] = {}
+        self.known: dict[Who, tuple[int, str | None]] = {}  # everyone's first id, and name
+        self.labels: dict[str, float] = {}
+        self.found: dict[str, float] = {}  # the dimensions and measures
+        self.modalities: dict[str, None] = {}
+        self._on: dict[Who, set[str]] = {}  # each person's events in the frame before
+        ahead, current = sorted(self.stretches, key=lambda one: -one.interval.start_s), list[_Stretch]()
+        end_s = None
+        for span in recording.spans():
+            if end_s is not None and span.start_s - end_s > ROUNDING_S:
+                self._miss(end_s, span.start_s)
+            while ahead and ahead[-1].interval.start_s <= span.start_s:
+                current.append(ahead.pop())
+            current = [stretch for stretch in current if span.start_s < stretch.interval.end_s]
+            sightings, end_s = self._sightings(span), span.end_s
+            for stretch in current:
+                seconds = min(span.seconds, stretch.interval.end_s - span.start_s)
+                self._count(stretch, span._replace(seconds=seconds), sightings)
 
-    def takes(self, record: Record) -> bool:
-        if record.source != self.source or self.error:
-            return False
-        return isinstance(record, Failure) or self._spans.is_continued_by(record)
+    @property
+    def everyone(self) -> list[Who]:
+        """Those with a name, then the ids that are in some interval."""
+        seen = {who for stretch in self.stretches for who in stretch.people}
+        named = dict.fromkeys([*self.names, *(who for who in self.known if isinstance(who, str))])
+        return [*named, *sorted(who for who in seen if isinstance(who, int))]
 
-    def add(self, record: Record) -> None:
-        if isinstance(record, Failure):
-            self.error = record.error
-            return
-        self._has_frames, self._is_timed = True, record.time_s is not None
-        for span in self._spans.add(record):
-            self._count(span)
+    def _sightings(self, span: Span) -> dict[Who, Sighting]:
+        sightings, on = {}, {}
+        for who, person in people_in(span.result).items():
+            seen = Sighting.of(person)
+            on[who] = {column for column in self._events if seen.levels.get(column, 0) >= ON}
+            # Where a state cannot be told, it may be on.
+            is_kept = all(seen.levels.get(column, ON) < ON for column in self._disturbing)
+            sightings[who] = seen._replace(onsets=on[who].difference(self._on.get(who, ())), is_kept=is_kept)
+            self.known.setdefault(who, (person.id, person.name))
+            self.labels.update(person.scores or {})
+            self.found.update(seen.levels)
+            self.modalities |= dict.fromkeys(person.modalities)
+        self._on = on
+        return sightings
 
-    def end(self) -> None:
-        for span in self._spans.finish():
-            self._count(span)
+    def _count(self, stretch: _Stretch, span: Span, sightings: Mapping[Who, Sighting]) -> None:
+        stretch.frames += 1
+        if self.recording.is_video:
+            self._quality_of(stretch).add(span)
+        for people in [stretch.people] + [self.baseline] * (stretch.interval in self._baselines):
+            for who, sighting in sightings.items():
+                if who not in people:
+                    people[who] = Figures(self._disturbing)
+                people[who].add(sighting, span.start_s, span.seconds)
 
-    def rows(self, labels: Sequence[str]) -> Iterator[tuple[Interval | None, Cells]]:
-        shared: Cells = {"source": self.source, "error": self.error or None}
-        if self.error and not (self.stretches and self._has_frames):
-            yield None, shared
-            return
-        ids = sorted({number for stretch in self.stretches for number in stretch.visits})
+    def _miss(self, start_s: float, end_s: float) -> None:
         for stretch in self.stretches:
-            unseen = shared | {"frames": stretch.frames, "frames_seen": 0, "frames_read": 0}
-            unseen |= {"seen_s": 0.0, "read_s": 0.0} if self._is_timed else {}
-            if not ids:
-                yield stretch.interval, unseen
-            for number in ids:
-                visit = stretch.visits.get(number)
-                yield stretch.interval, unseen | {"id": number} | (visit.cells(labels, self._is_timed) if visit else {})
+            within = max(start_s, stretch.interval.start_s), min(end_s, stretch.interval.end_s)
+            if within[1] - within[0] > ROUNDING_S:
+                self._quality_of(stretch).add_missing(*within)
 
-    def _count(self, span: Span) -> None:
-        while self._ahead and self._ahead[-1].interval.start_s <= span.start_s:
-            self._open.append(self._ahead.pop())
-        self._open = [stretch for stretch in self._open if span.start_s < stretch.interval.end_s]
-        people = [(person, self._numbers(person)) for person in span.result.people] if self._open else []
-        for stretch in self._open:
-            stretch.frames += 1
-            seconds = min(span.seconds, stretch.interval.end_s - span.start_s)
-            for person, numbers in people:
-                if person.id not in stretch.visits:
-                    stretch.visits[person.id] = _Visit(span.start_s)
-                stretch.visits[person.id].add(person, numbers, span.start_s, seconds)
-
-    def _numbers(self, person: Person) -> dict[str, float]:
-        """What the summary takes the mean of, by column."""
-        measures = {column_of(modality, name): value for modality, name, value in values_of(person)}
-        self.measures.update(measures)
-        self.labels.update(person.scores or {})
-        return {
-            **{f"score_{label}": score for label, score in (person.scores or {}).items()},
-            **{name: value for name in DIMENSIONS if (value := getattr(person, name)) is not None},
-            **{f"category_{name}": score for name, score in (person.categories or {}).items()},
-            **measures,
-        }
+    def _quality_of(self, stretch: _Stretch) -> Quality:
+        stretch.quality = stretch.quality or Quality(self._measures, self.names)
+        return stretch.quality
 
 
 class Summary:
-    """Sums up `records` at once. `measure_columns` are kept even where nobody has a value for them."""
+    """Sums up `records` at once.
+
+    Args:
+        records: With any names already given.
+        intervals: Without them, each video is summed up whole.
+        measures: What the run declared, by column. They are kept even where nobody has a value for them.
+        people: The table that named them. Those whom it lists get rows even if they were never seen.
+        baseline: The interval that each mean is compared with.
+        undisturbed: Whether to leave out the time in which a state that disturbs is on.
+        lengths_s: Of the videos, by source.
+    """
 
     def __init__(
-        self, records: Iterable[Record], intervals: Intervals | None = None, measure_columns: Iterable[str] = ()
+        self,
+        records: Iterable[Record],
+        intervals: Intervals | None = None,
+        measures: Mapping[str, Measure] = {},
+        *,
+        people: People | None = None,
+        baseline: str | None = None,
+        undisturbed: bool = False,
+        lengths_s: Mapping[str, float | None] = {},
     ) -> None:
-        self._recordings = recordings = _recordings(records, intervals)
-        if intervals and recordings:
-            _check_matches(intervals, recordings)
-        self._labels = tuple({label: None for recording in recordings for label in recording.labels}) or EMOTIONS
-        found = (name for recording in recordings for name in recording.measures)
-        self.measure_columns = list(dict.fromkeys([*measure_columns, *found]))
-        own = _columns(self._labels, self.measure_columns)
-        taken = {"source", "start_s", "end_s", *own}
-        notes = intervals.note_columns if intervals else []
-        self._notes = {name: f"interval_{name}" if name in taken else name for name in notes}
-        self.note_columns = list(self._notes.values())  # those that came from the table of intervals
-        placing = dict.fromkeys(self.note_columns, str) | {"start_s": float, "end_s": float} if intervals else {}
-        self.columns: dict[str, type] = {"source": str, **placing, **own}
+        if baseline is not None and not intervals:
+            raise UsageError("--baseline names one of your intervals. Add --intervals FILE.")
+        is_baseline = intervals.called(baseline) if intervals and baseline is not None else lambda _: False
+        disturbing = _disturbing(measures) if undisturbed else []
+        self._people, self._sums = people, list[_Sums]()
+        for recording in recordings(records, lengths_s):
+            own = intervals.of(recording.source) if intervals else [WHOLE]
+            names = people.names_of(recording.source) if people else []
+            self._sums.append(_Sums(recording, own, list(filter(is_baseline, own)), measures, disturbing, names))
+        if intervals and self._sums:
+            _check_intervals(intervals, self._sums)
+        if baseline is not None:
+            _check_baselines(baseline, self._sums)
+        found = {name: None for sums in self._sums for name in sums.found if name not in DIMENSIONS}
+        if self._sums and (untold := [column for column in disturbing if column not in found]):
+            raise UsageError(
+                f"No frame tells {untold[0]}, so its time cannot be left out. Was the run's --fps too low?"
+            )
+        labels = tuple({label: None for sums in self._sums for label in sums.labels}) or EMOTIONS
+        self.measure_columns = list(dict.fromkeys([*measures, *found]))
+        self.figures = FigureColumns(labels, {name: measures.get(name) for name in self.measure_columns}, undisturbed)
+        self._changes = self.figures.means if baseline is not None else []
+        modalities = {name: None for sums in self._sums for name in sums.modalities}
+        checks = person_columns(modalities, measures) | VIDEO_COLUMNS
+        self._checks = {name: kind for name, kind in checks.items() if name not in self.figures.types}
+        own_columns = self.figures.types | {f"{name}_change": float for name in self._changes} | self._checks
+        self._lay_out(intervals, own_columns | {"error": str})
 
     def rows(self) -> Iterator[Cells]:
         """Made as they are asked for, since there are as many as people times intervals."""
-        for recording in self._recordings:
-            for interval, cells in recording.rows(self._labels):
-                if interval and interval is not _WHOLE:
-                    cells |= {self._notes[name]: text or None for name, text in interval.notes.items()}
-                    cells |= {"start_s": interval.start_s, "end_s": interval.end_s}
-                yield cells
+        for sums in self._sums:
+            recording, everyone = sums.recording, sums.everyone
+            shared: Cells = {"source": recording.source, "error": recording.error}
+            if recording.error and not (sums.stretches and recording.has_frames):
+                yield shared
+                continue
+            baselines = {who: one.cells(self.figures, recording.is_video) for who, one in sums.baseline.items()}
+            for stretch in sums.stretches:
+                unseen = shared | self.placing.cells(stretch.interval)
+                unseen |= {"frames": stretch.frames, "frames_seen": 0, "frames_read": 0}
+                unseen |= {"seen_s": 0.0, "read_s": 0.0} if recording.is_video else {}
+                for who, checks in self._checked(stretch, everyone):
+                    cells = unseen | checks | (self._identity(sums, who) if who is not None else {})
+                    if who is not None and (figures := stretch.people.get(who)):
+                        cells |= figures.cells(self.figures, recording.is_video)
+                        cells |= self._changed(cells, baselines.get(who, {}))
+                    yield cells
+
+    def _lay_out(self, intervals: Intervals | None, own: dict[str, type]) -> None:
+        has_names = self._people or any(name for sums in self._sums for _, name in sums.known.values())
+        # Where nobody has a name, the intervals may keep that column for theirs.
+        gives_way = intervals and "name" in intervals.note_columns and not has_names
+        identity: dict[str, type] = {"id": int} if gives_way else {"id": int, "name": str}
+        self.placing = Placing(intervals, {*identity, *own})
+        taken = {"source", *self.placing.columns, *identity, *own}
+        notes = self._people.note_columns if self._people else []
+        self._notes = {name: f"person_{name}" if name in taken else name for name in notes}
+        self.columns: dict[str, type] = {"source": str, **self.placing.columns, **identity}
+        self.columns |= dict.fromkeys(self._notes.values(), str) | own
+
+    def _identity(self, sums: _Sums, who: Who) -> Cells:
+        number, name = sums.known.get(who, (None, str(who)))
+        notes = self._people.notes_of(sums.recording.source, name) if self._people and self._notes and name else {}
+        cells: Cells = {self._notes[column]: text or None for column, text in notes.items()}
+        return cells | {"id": number} | ({"name": name} if name else {})
+
+    def _checked(self, stretch: _Stretch, everyone: Sequence[Who]) -> Iterator[tuple[Who | None, Cells]]:
+        """Each person, or None if there is nobody, with the cells about quality."""
+        video = stretch.quality.finish() if stretch.quality else None
+        shared = video_cells(video, video.concerns) if video else {}
+        unseen = shared | person_cells(stretch.quality.of("", is_judged=False)) if stretch.quality else {}
+        for who in everyone or [None]:
+            cells = shared if who is None else unseen
+            if video and stretch.quality and who is not None and (who in video.people or isinstance(who, str)):
+                person = video.people.get(who) or stretch.quality.of(who)
+                own = [f"{title_of(who)}: {concern}" for concern in person.concerns]
+                cells = person_cells(person) | video_cells(video, video.concerns + own)
+            yield who, {name: value for name, value in cells.items() if name in self._checks}
+
+    def _changed(self, cells: Cells, baseline: Cells) -> Cells:
+        known = [name for name in self._changes if name in cells and name in baseline]
+        return {f"{name}_change": round(cells[name] - baseline[name], PLACES) for name in known}
 
 
-def _recordings(records: Iterable[Record], intervals: Intervals | None) -> list[_Recording]:
-    recordings: list[_Recording] = []
-    for record in records:
-        if not (recordings and recordings[-1].takes(record)):
-            if recordings:
-                recordings[-1].end()  # which frees its last frames
-            recordings.append(_Recording(record.source, intervals.of(record.source) if intervals else [_WHOLE]))
-        recordings[-1].add(record)
-    if recordings:
-        recordings[-1].end()
-    return recordings
+def _disturbing(measures: Mapping[str, Measure]) -> list[str]:
+    if columns := [column for column, one in measures.items() if one.disturbs]:
+        return columns
+    raise UsageError(
+        "These results declare no state, such as speech, that disturbs the other readings. Run a modality that tells "
+        "one (see `emocore plugins`), and keep the .meta.json file beside the results."
+    )
 
 
-def _columns(labels: Sequence[str], measures: Sequence[str]) -> dict[str, type]:
-    means = [f"share_{label}" for label in (*labels, "unclear")] + [f"score_{label}" for label in labels]
-    means += [*DIMENSIONS, *(f"category_{name}" for name in CATEGORIES), *measures]
-    times = dict.fromkeys(_TIMES, float)
-    return {**_COUNTS, **times, "emotion": str, **dict.fromkeys(means, float), "frames_flagged": int, "error": str}
-
-
-def _check_matches(intervals: Intervals, recordings: Sequence[_Recording]) -> None:
-    path = intervals.path
-    intervals.files.check_matches(path, recordings[0].source)
-    analysed = [recording for recording in recordings if not recording.error]
-    if unlisted := [recording.source for recording in analysed if not recording.stretches]:
-        logger.warning(
-            "%s has no interval for %d files, such as %s; they get no row.", path, len(unlisted), unlisted[0]
-        )
-    if not intervals.files.names_files and len(recordings) > 1:
-        logger.warning("%s has no `file` column, so its intervals apply to every file.", path)
-    if empty := [(one.source, part.interval) for one in analysed for part in one.stretches if not part.frames]:
+def _check_intervals(intervals: Intervals, every: Sequence[_Sums]) -> None:
+    analysed = [sums for sums in every if not sums.recording.error]
+    intervals.check_matches([sums.recording for sums in every])
+    if empty := [
+        (one.recording.source, part.interval) for one in analysed for part in one.stretches if not part.frames
+    ]:
         where = f"{empty[0][1].start_s:g} to {empty[0][1].end_s:g} s of {empty[0][0]}"
         logger.warning("%d intervals hold no frame, such as %s. Times are seconds, M:SS or H:MM:SS.", len(empty), where)
+
+
+def _check_baselines(name: str, every: Sequence[_Sums]) -> None:
+    without = [
+        (who, sums.recording.source)
+        for sums in every
+        if sums.stretches
+        for who in sums.everyone
+        if who not in sums.baseline
+    ]
+    if without:
+        logger.warning(
+            "%d people are not seen in an interval called %s, such as %s in %s, so their changes are empty. "
+            "If someone has several ids, join them with --people.",
+            *(len(without), name, title_of(without[0][0]), without[0][1]),
+        )

@@ -25,7 +25,11 @@ logger = logging.getLogger(__name__)
 @click.argument("inputs", metavar="[INPUT]...", nargs=-1)
 @output_options
 @click.option("--resume", is_flag=True, help="Continue the -o file of a run that was stopped.")
-@click.option("--boxes", type=click.Path(dir_okay=False, path_type=Path), help="People as CSV: file,x1,y1,x2,y2.")
+@click.option(
+    "--boxes",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="People as CSV: file,x1,y1,x2,y2, and optionally name.",
+)
 @click.option(
     "--annotate", metavar="DIR", type=click.Path(file_okay=False, path_type=Path), help="Draw the results into DIR."
 )

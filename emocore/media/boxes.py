@@ -37,6 +37,6 @@ def with_boxes(inputs: Sequence[Input], table: Path) -> list[Input]:
     if unlisted:
         logger.warning("%s has no row for %d inputs, such as %s; they get no people", table, len(unlisted), unlisted[0])
     return [
-        replace(entry, boxes=np.reshape([box for box, _ in people], (-1, 4)))
+        replace(entry, boxes=np.reshape([box for box, _ in people], (-1, 4)), names=[name for _, name in people])
         for entry, people in zip(inputs, found, strict=True)
     ]

@@ -28,9 +28,12 @@ class ByFile(Generic[T]):
         self._matched: set[Parts] = set()
 
     def add(self, row: TableRow, item: T) -> None:
-        key = _parts(row.words("file"))
-        if "file" in row.cells and not key:
+        if "file" in row.cells and not _parts(row.words("file")):
             raise row.error("the file is missing. Fill it in on every row.")
+        self.add_file(row.words("file"), item)
+
+    def add_file(self, file: str, item: T) -> None:
+        key = _parts(file)
         self._listed.setdefault(key, []).append(item)
         is_full = bool(key) and key[0].endswith(("/", ":"))
         for start in range(len(key)) if is_full else [0]:

@@ -15,7 +15,7 @@ from emocore.results.record import Failure, Person, Record, Result
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _GAP = "  "
 _SPARED_FIRST = ("box", "arousal", "valence", "cues", "score")  # as the terminal narrows
-_LONGEST_SOURCE = 40
+_LONGEST_SOURCE, _LONGEST_NAME = 40, 24
 _LEAST_APART_S = 0.5  # between two rows about one person
 _NOBODY = "(nobody)"
 _UNCLEAR = "(unclear)"
@@ -55,6 +55,8 @@ class Table:
         cues = sum(len(name) + label + 3 for name in modalities[:2]) - 2
         widths = {"source": longest, "time": 8, "id": 3, "emotion": label, "score": 5, "valence": 7, "arousal": 7}
         self._widths = widths | {"box": 19, "cues": cues}
+        if named := [cell_len(printable(name)) for entry in inputs for name in entry.names if name]:
+            self._widths["id"] = min(max(named), _LONGEST_NAME) + 3
         if all(entry.looks_like_photo for entry in inputs):
             del self._widths["time"]
         if len(modalities) < 2:
@@ -119,7 +121,7 @@ class Table:
         if person:
             votes = sorted(person.modalities.items(), key=lambda vote: -vote[1].weight)
             cells |= {
-                "id": str(person.id),
+                "id": f"{person.id} {person.name or ''}",
                 "score": decimal((person.scores or {}).get(person.emotion or ""), 2),
                 "valence": decimal(person.valence, 1),
                 "arousal": decimal(person.arousal, 1),

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import AsyncGenerator, AsyncIterable, Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from typing import Any, Self, TypeVar
@@ -97,8 +97,8 @@ class Pipeline:
         """Yield a result for each frame, in order. Live input gives its newest frame each time.
 
         Args:
-            source: A file, a folder, a camera (`camera:0`), a URL, or an iterable of (H, W, 3) RGB uint8 frames or
-                of `(frame, time_s)` pairs.
+            source: A file, a folder, a camera (`camera:0`), a URL, or an iterable of (H, W, 3) RGB uint8 frames, of
+                `(frame, time_s)`, or of `(frame, time_s, sound, sound_rate)` as `Session.push` takes them.
             frame_rate: Frames a second, for those that come without a time.
             reconnect_s: How long to try again when live input is lost.
 
@@ -115,11 +115,26 @@ class Pipeline:
             return
         if isinstance(source, np.ndarray) and source.ndim == 3 and source.shape[-1] <= 4:
             raise UsageError("`stream` takes many frames. For one picture, call `pipeline(picture)`.")
-        session = self.session()
-        for index, time_s, image in first_of_each(_timed(source, frame_rate), self.settings.fps):
-            result = session.push(image, time_s)
+        session, heard = self.session(), list[ArrayLike]()
+        for index, time_s, (image, rate) in first_of_each(_timed(source, frame_rate, heard), self.settings.fps):
+            result = session.push(image, time_s, sound=np.concatenate(heard) if heard else None, sound_rate=rate)
+            heard.clear()
             result.frame = index
             yield result
+
+    def astream(
+        self,
+        source: Named | Iterable[Any] | AsyncIterable[Any],
+        *,
+        frame_rate: float = 30.0,
+        reconnect_s: float = RECONNECT_S,
+    ) -> AsyncGenerator[Result, None]:
+        """`stream` for `async for`. The analysis runs in another thread, and frames may come from an async iterable."""
+        from emocore.pipeline.asynchronous import Feed, in_thread  # asyncio is slow to import
+
+        frames = Feed(source) if isinstance(source, AsyncIterable) else source
+        results = self.stream(frames, frame_rate=frame_rate, reconnect_s=reconnect_s)
+        return in_thread(results, frames if isinstance(frames, Feed) else None)
 
     def run(self, inputs: Named | Iterable[Named | Input]) -> Generator[Record, None, None]:
         """Yield the records that `emocore run` writes: a bad input gives a `Failure`, and the rest go on.
@@ -134,7 +149,8 @@ class Pipeline:
         """`run`, batch by batch, with the pictures and cues behind the results."""
         size = self.settings.batch_size or (_CPU_BATCH if self.resources.device in (CPU, TORCH_CPU) else _GPU_BATCH)
         head_start = self._perceive if self.resources.threads > 1 else None
-        with closing(portions(find_inputs(inputs), self.settings.fps, size, self.load, head_start)) as supply:
+        found = (replace(one, with_sound=True) if self.assembly.needs_sound else one for one in find_inputs(inputs))
+        with closing(portions(found, self.settings.fps, size, self.load, head_start)) as supply:
             for portion in supply:
                 if not isinstance(portion, Portion):
                     yield portion
@@ -197,12 +213,21 @@ def records_of(outcome: Analysis | InputError) -> Sequence[Record]:
     return [Failure(source=outcome.source, error=str(outcome))] if isinstance(outcome, InputError) else outcome.results
 
 
-def _timed(frames: Iterable[Any], frame_rate: float) -> Iterator[tuple[float, object]]:
+def _timed(
+    frames: Iterable[Any], frame_rate: float, heard: list[ArrayLike]
+) -> Iterator[tuple[float, tuple[object, int | None]]]:
+    """Each frame's time, picture and sound rate. Its sound joins `heard`, so that a frame passed over loses none."""
+    rate = None
     for index, item in enumerate(frames):
         if isinstance(item, str | os.PathLike):
             raise UsageError("`stream` takes one path, or many frames. For many files, use `pipeline.run(paths)`.")
-        image, time_s = item if isinstance(item, tuple) else (item, index / frame_rate)
-        yield time_s, image
+        parts = item if isinstance(item, tuple) else (item, index / frame_rate)
+        if len(parts) not in (2, 4):
+            raise UsageError("`stream` takes frames, `(frame, time_s)` or `(frame, time_s, sound, sound_rate)`.")
+        if parts[2:] and parts[2] is not None:
+            heard.append(np.array(parts[2], ndmin=1))  # a copy, since a microphone fills the same buffer again
+            rate = parts[3]
+        yield parts[1], (parts[0], rate)
 
 
 def _finished(session: Session, portion: Portion) -> Analysis | InputError:

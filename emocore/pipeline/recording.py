@@ -10,6 +10,7 @@ from emocore.core.components import Modality, Readings
 from emocore.core.evidence import Evidence, Verdict
 from emocore.cues import COCO_JOINTS, VISIBLE, Absent, Pose
 from emocore.labels import CATEGORIES
+from emocore.media.frames import Frame
 from emocore.results.record import Box, ModalityResult, Person, Result, Scores, named
 
 
@@ -20,10 +21,11 @@ def results_of(
     modalities: Mapping[str, Modality],
     labels: Sequence[str],
 ) -> list[Result]:
-    def person(index: int) -> Person:
+    def person(index: int, name: str | None) -> Person:
         figure, verdict = batch.rows[index].figure, verdicts[index]
         return Person(
             id=figure.id,
+            name=name,
             box=_box(figure.box),
             face_box=_box(figure.face.box) if figure.face else None,
             emotion=verdict.emotion,
@@ -46,12 +48,17 @@ def results_of(
             time_s=frame.time_s,
             width=frame.width,
             height=frame.height,
-            people=[person(index) for index in rows],
+            people=[person(index, name) for index, name in zip(rows, _names(frame, len(rows)), strict=True)],
             damaged=frame.is_damaged or None,
             shot=shot if frame.time_s is not None and isinstance(shot, int) else None,
         )
         for frame, rows, shot in zip(batch.frames, batch.rows_by_frame(), shots, strict=True)
     ]
+
+
+def _names(frame: Frame, people: int) -> Sequence[str | None]:
+    """People come out in the order of the given boxes, unless a provider has ignored those."""
+    return frame.names if len(frame.names) == people else [None] * people
 
 
 def _modality_result(name: str, answer: Evidence | Absent, labels: Sequence[str], verdict: Verdict) -> ModalityResult:

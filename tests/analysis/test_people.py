@@ -105,3 +105,9 @@ def test_ids_are_not_given_to_a_namesake_in_another_folder(names):
     with pytest.raises(UsageError, match=r"both a/cam\.mp4 and b/cam\.mp4"):
         names("file,name,id\ncam.mp4,A,1\n", results)
     assert names("file,name,id\nD:/study/b/cam.mp4,A,1\n", results) == [{1: None}, {1: "A"}]
+
+
+def test_a_whole_path_is_not_taken_for_the_ending_of_another(names):
+    top, below = spelt("h", source="a.mp4"), spelt("h", source="sub/a.mp4")
+    assert names("file,name,id\na.mp4,A,1\nsub/a.mp4,B,1\n", below + top) == [{1: "B"}, {1: "A"}]
+    assert names("file,name,id\na.mp4,A,1\n", top + below) == [{1: "A"}, {1: None}]

@@ -2,7 +2,7 @@ import pytest
 
 from emocore.errors import UsageError
 from emocore.media.boxes import with_boxes
-from emocore.media.inputs import Input
+from emocore.media.inputs import SAMPLE_PHOTO, Input
 from emocore.media.tables import read_text
 
 CLEAN = "file,x1,y1,x2,y2,note\ncafé.jpg,50.5,2,80,40,b\nsub/b.jpg,1,2,3,4,\ncafé.jpg,10,2,30,40,a\n"
@@ -52,3 +52,12 @@ def test_symbols_in_utf_8_are_not_taken_for_another_encoding(tmp_path, text):
 def test_a_wrong_table_names_the_cause(tmp_path, text, message):
     with pytest.raises(UsageError, match=message):
         boxes_from(tmp_path, text.encode())
+
+
+def test_names_reach_the_records_of_photos_and_video(tmp_path, astronaut, face_pipeline, write_video):
+    write_video(tmp_path / "clip.mp4", [astronaut[::2, ::2]] * 2)
+    table = "file,name,x1,y1,x2,y2\nclip,,200,0,250,90\nclip,Zoë,10,6,183,256\nsample.jpg,Eileen,20,12,366,512\n"
+    (tmp_path / "boxes.csv").write_text(table, "cp1252")
+    inputs = with_boxes([Input.named(tmp_path / "clip.mp4"), Input.named(SAMPLE_PHOTO)], tmp_path / "boxes.csv")
+    found = [[(one.name, one.emotion) for one in result.people] for result in face_pipeline.run(inputs)]
+    assert found == [[(None, None), ("Zoë", "happy")]] * 2 + [[("Eileen", "happy")]]

@@ -125,7 +125,8 @@ def test_memory_does_not_grow_with_people_times_intervals(tmp_path, form, monkey
             write_summary(made, form, target)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-    assert len((tmp_path / "out").read_text().splitlines()) == 3200 + {"jsonl": 0, "csv": 1, "table": 2}[form]
+    lines = [line for line in (tmp_path / "out").read_text().splitlines() if "check:" not in line]
+    assert len(lines) == 3200 + {"jsonl": 0, "csv": 1, "table": 2}[form]
     assert peak < 200 * 3200  # a row that is held takes over 400 bytes
 
 

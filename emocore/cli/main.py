@@ -1,5 +1,6 @@
 """The command's entry point. Commands import what they need when they run, so that help is instant."""
 
+import io
 import logging
 import os
 import sys
@@ -11,6 +12,7 @@ from emocore.cli.results import report, summary
 from emocore.cli.run import run, serve
 from emocore.cli.train import evaluate, train
 from emocore.errors import EmocoreError, PluginError, UsageError
+from emocore.extras import naming_the_extra
 
 
 class _WithPlugins(click.Group):
@@ -50,8 +52,12 @@ def main() -> None:
     logger = logging.getLogger("emocore")
     logger.addHandler(logging.StreamHandler())
     logger.setLevel(logging.INFO)
+    # On Windows a pipe has the system's code page, which lacks most letters that names and labels may hold.
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        cli(prog_name="emocore")
+        with naming_the_extra("A plugin of this run"):
+            cli(prog_name="emocore")
     except EmocoreError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError | PluginError) else 1)

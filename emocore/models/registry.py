@@ -27,10 +27,18 @@ class Source(_Strict):
         return "bundled" if self.bundled else f"huggingface.co/{self.hub}" if self.hub else f"wheel {self.wheel}"
 
 
+class Part(_Strict):
+    """Tensors that lie together in a safetensors file on the hub, and are all that a run needs of it."""
+
+    prefix: str  # of their names
+    sha256: str  # of the file that `download_part` makes of them
+
+
 class ModelEntry(_Strict):
     summary: str
     source: Source
     files: dict[str, str]  # name to SHA-256; the first is the weights
+    part: Part | None = None  # of the weights
     licence: str
     commercial_use: bool  # of the weights and of their training data
     training_data: str

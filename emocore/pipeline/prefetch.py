@@ -19,7 +19,7 @@ def with_architectures(modalities: Sequence[str], catalog: Catalog) -> list[dict
 
 def prefetch_all(store: ModelStore) -> None:
     for name in store.registry.models:
-        store.file(name)
+        store.file(name, part=True)
     catalog = Catalog()
     usable = [entry.name for entry in catalog.entries if entry.kind == "modality" and not catalog.problem_of(entry)]
     prefetch(store, [*with_architectures(usable, catalog), *({"preset": name} for name in store.registry.presets)])

@@ -30,6 +30,7 @@ class NetworkSpec:
     int8: bool = False  # quantise the matrix products of the CPU copy
     revision: int = 1  # raise it when the builder changes, so that no older graph or CPU copy is used
     keep_float: tuple[str, ...] = ()  # how the names of the tensors begin that `int8` leaves alone; needs a graph
+    part: bool = False  # of a download, it reads only the `part` that the registry names
     design: str = ""  # whatever the builder reads from the weights' metadata and builds differently for
 
 

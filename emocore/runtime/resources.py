@@ -55,6 +55,10 @@ class Resources:
         self._digest(weights)
         return weights if isinstance(weights, Path) else self.store.file(weights)
 
+    def files_of(self, spec: NetworkSpec) -> list[Path]:
+        """What its builder is called with."""
+        return [one if isinstance(one, Path) else self.store.file(one, part=spec.part) for one in spec.weights]
+
     def arrays(self, weights: str | Path) -> dict[str, np.ndarray]:
         """The contents of a safetensors file."""
         return load_file(self.file(weights))
@@ -124,7 +128,7 @@ class Resources:
         name = Path(spec.weights[0]).stem
 
         def make(target: Path) -> None:
-            paths = [self.file(weights) for weights in spec.weights]
+            paths = self.files_of(spec)
             logger.info("Converting %s for this CPU (first use only)", name)
             prepare_in_child(spec, paths, target)
 
@@ -143,7 +147,7 @@ class Resources:
     def _in_torch(self, spec: NetworkSpec) -> Runner:
         from emocore.runtime.torch_runner import TorchRunner
 
-        return TorchRunner(pkgutil.resolve_name(spec.builder)(*map(self.file, spec.weights)), self.device)
+        return TorchRunner(pkgutil.resolve_name(spec.builder)(*self.files_of(spec)), self.device)
 
     def _graph(self, path: Path, pixel_range: tuple[float, float]) -> Runner:
         if self.device == CPU:

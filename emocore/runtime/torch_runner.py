@@ -1,8 +1,10 @@
 """Running a network in torch. A frame is sent to the device once, and cropped and resized there."""
 
+import threading
 import weakref
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 import numpy as np
 import torch
@@ -13,6 +15,7 @@ from emocore.runtime.crops import LUMA, Crop, Cut, Resized, Rows, without_repeat
 from emocore.runtime.device import torch_name
 
 _sent: dict[tuple[int, torch.device], Tensor] = {}  # by the id of a living, read-only array
+_MPS_TURN = threading.Lock()  # two threads that use MPS at once crash torch
 
 
 class TorchRunner:
@@ -22,7 +25,9 @@ class TorchRunner:
 
     def __init__(self, module: torch.nn.Module, device: str) -> None:
         self._device = torch.device(torch_name(device))
-        self._module = module.eval().to(self._device)
+        self._turn = _MPS_TURN if device == "mps" else nullcontext()
+        with self._turn:
+            self._module = module.eval().to(self._device)
         self._most_rows = 1 << 16
 
     def __call__(self, inputs: Sequence[Rows]) -> list[np.ndarray]:
@@ -30,10 +35,12 @@ class TorchRunner:
         while start < len(inputs[0]):
             chunk = [array[start : start + self._most_rows] for array in inputs]
             try:
-                chunks.append(self._run(chunk))
+                with self._turn:
+                    chunks.append(self._run(chunk))
                 start += len(chunk[0])
-            except torch.OutOfMemoryError:
-                if len(chunk[0]) == 1:
+            except RuntimeError as error:
+                is_full = isinstance(error, torch.OutOfMemoryError) or "out of memory" in str(error)  # as MPS says it
+                if len(chunk[0]) == 1 or not is_full:
                     raise
                 self._most_rows = len(chunk[0]) // 2
         return [np.concatenate(parts) for parts in zip(*chunks, strict=True)]
@@ -50,7 +57,8 @@ class TorchRunner:
 def tensor_of(rows: Rows, device: torch.device) -> Tensor:
     """One input of a network, as floats."""
     if isinstance(rows, np.ndarray):
-        return torch.tensor(np.ascontiguousarray(rows), device=device).float()
+        kind = np.float32 if rows.dtype == np.float64 else None  # MPS has no doubles
+        return torch.tensor(np.ascontiguousarray(rows, kind), device=device).float()
     distinct, places = without_repeats(rows)
     cut: dict[int, Tensor] = {}
     alike: dict[tuple[int, int], dict[int, Crop]] = defaultdict(dict)

@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 
@@ -126,6 +127,8 @@ class Learned:
 
 
 class TrainableFusion(Fusion):
+    trains_in_torch: ClassVar[bool] = False  # so that a base install refuses before any picture is read
+
     @abstractmethod
     def fit(
         self,

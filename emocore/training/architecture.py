@@ -112,8 +112,8 @@ class Architecture(nn.Module, ABC):
         classes, ratings = space.class_columns, space.rating_columns
         known = ~targets[:, classes].isnan().any(1)
         loss = self.rating_loss(outputs[:, ratings], targets[:, ratings], space)
-        if space.classes and known.any():
-            loss = loss + self.class_loss(outputs[known, classes], targets[known, classes], space)
+        if space.classes and len(scored := outputs[known, classes]):
+            loss = loss + self.class_loss(scored, targets[known, classes], space)
         return loss
 
     def class_loss(self, outputs: Tensor, targets: Tensor, space: LabelSpace) -> Tensor:

@@ -23,6 +23,7 @@ from emocore.runtime.graphs import graph_files, graph_stem
 from emocore.runtime.network import NetworkSpec
 from emocore.runtime.onnx_runner import onnx_runner
 from emocore.runtime.preparing import fold
+from emocore.runtime.resources import Resources
 from emocore.runtime.torch_runner import TorchRunner
 from emocore.runtime.weightless import Layout, Purpose, Weightless
 
@@ -47,7 +48,7 @@ class Shape:
             if not graph.fits(self.spec, weights):
                 return "it was made for another revision or other inputs"
             # Random weights show a value that was baked in. Only trained ones make much of the inputs.
-            trained = list(map(_file, self.spec.weights)) if self.is_current else weights
+            trained = Resources().files_of(self.spec) if self.is_current else weights
             agree = _agree(graph, self.spec, weights) and (trained == weights or _agree(graph, self.spec, trained))
         return None if agree else "it gives other answers than torch"
 
@@ -67,8 +68,8 @@ class Shape:
         random = np.random.default_rng(seed)
         with TemporaryDirectory() as folder:
             paths = []
-            for at, (name, layout) in enumerate(zip(self.spec.weights, self.layouts, strict=True)):
-                paths.append(Path(folder, f"{at}.safetensors") if layout else _file(name))
+            for at, (path, layout) in enumerate(zip(Resources().files_of(self.spec), self.layouts, strict=True)):
+                paths.append(Path(folder, f"{at}.safetensors") if layout else path)
                 if layout:
                     tensors = {key: _random_tensor(shape, random) for key, shape in layout.shapes.items()}
                     save_file(tensors, paths[-1], layout.metadata or None)
@@ -97,15 +98,12 @@ def _random_tensor(shape: tuple[int, ...], random: np.random.Generator) -> np.nd
     return np.asarray(values, np.float32)
 
 
-def _file(weights: str | Path) -> Path:
-    return weights if isinstance(weights, Path) else ModelStore().file(weights)
-
-
 def shape_of(spec: NetworkSpec) -> Shape:
     if (stem := graph_stem(spec)) is None:
         raise ModelError(f"{spec.builder} is in no file, so its graph has no place.")
     downloads = {name for name, entry in ModelStore().registry.models.items() if not entry.source.bundled}
-    layouts = [None if name in downloads else Layout.of(_file(name)) for name in spec.weights]
+    files = zip(spec.weights, Resources().files_of(spec), strict=True)
+    layouts = [None if name in downloads else Layout.of(path) for name, path in files]
     shapes = [sorted(one.shapes.items()) if one else name for name, one in zip(spec.weights, layouts, strict=True)]
     key = hashlib.sha256(repr((spec.design, shapes)).encode()).hexdigest()[:8]
     return Shape(spec, layouts, stem.with_name(f"{stem.name}-{key}.onnx"))

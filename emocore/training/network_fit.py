@@ -8,6 +8,7 @@ import numpy as np
 from emocore.core.components import Fusion
 from emocore.datasets.cache import Cache
 from emocore.errors import UsageError
+from emocore.extras import require_torch
 from emocore.pipeline.contracts import blamed_on
 from emocore.pipeline.pipeline import Pipeline
 from emocore.trained.folder import Weights
@@ -26,8 +27,6 @@ class NetworkFit:
     """Making it checks what was asked for, before any picture is read."""
 
     def __init__(self, pipeline: Pipeline, design: Mapping[str, Any], fusion: Fusion) -> None:
-        from emocore.training.network_trainer import NetworkBuilder
-
         (self._name, modality), *others = pipeline.assembly.modalities.items()
         if others or isinstance(fusion, TrainableFusion):
             raise UsageError("--network trains one modality, and no fusion. Name one with --modality.")
@@ -35,6 +34,9 @@ class NetworkFit:
             choices = ", ".join(modality.architectures)
             hint = f"Choose one with --set {self._name}.architecture=NAME: {choices}. Or leave" if choices else "Leave"
             raise UsageError(f"'{self._name}' has no network to train. {hint} out --network, to train a head on it.")
+        require_torch("Training a network")
+        from emocore.training.network_trainer import NetworkBuilder
+
         self._modality = modality
         self._builder = NetworkBuilder(type(modality), design, modality.resources)
         self.arrays: dict[str, dict[str, np.ndarray]] = {}

@@ -15,6 +15,7 @@ from emocore.datasets.cache import Cache, fingerprint
 from emocore.pipeline.settings import validated
 from emocore.runtime.device import torch_name
 from emocore.runtime.resources import Resources
+from emocore.runtime.torch_runner import tensor_of
 from emocore.trained.folder import code_digest
 from emocore.trained.network import NetworkFile, NetworkModality
 from emocore.trained.space import LabelledRows
@@ -101,7 +102,7 @@ class NetworkTrainer:
         """Before calibration."""
         chunks, device = torch.from_numpy(np.flatnonzero(chosen)).split(_ROWS_PER_CALL), head.weight.device
         outputs = [head(network.read(*(part[rows].to(device).float() for part in self._fixed))[0]) for rows in chunks]
-        return torch.cat(outputs).double().cpu().numpy()
+        return torch.cat(outputs).cpu().double().numpy()
 
     @cached_property
     @torch.no_grad()
@@ -110,7 +111,7 @@ class NetworkTrainer:
         network, chunks = self._builder.built(self._seed).eval(), []
         device = next(network.parameters()).device
         for start in tqdm(range(0, len(self._inputs[0]), _ROWS_PER_CALL), "Frozen layers", leave=False, disable=None):
-            chunk = (torch.tensor(part[start : start + _ROWS_PER_CALL], device=device).float() for part in self._inputs)
+            chunk = (tensor_of(part[start : start + _ROWS_PER_CALL], device) for part in self._inputs)
             chunks.append([part.half().cpu() for part in network.fixed(*chunk)])
         return [torch.cat(part) for part in zip(*chunks, strict=True)]
 

@@ -23,6 +23,7 @@ from emocore.datasets.examples import TEST, Example
 from emocore.datasets.layouts import read_dataset
 from emocore.datasets.splits import contents_of, groups_of
 from emocore.errors import UsageError, unknown_name
+from emocore.extras import naming_the_extra
 from emocore.files import expanded
 from emocore.models.store import ModelStore
 from emocore.pipeline.pipeline import Pipeline
@@ -142,7 +143,8 @@ def reproduce(
 ) -> Model:
     """A model folder in which the new weights stand in for the bundled ones."""
     store, folder = ModelStore(models_dir, progress=True), expanded(Path(output))
-    recipe = recipe_named(name, store)
+    with naming_the_extra(f"The recipe '{name}'"):
+        recipe = recipe_named(name, store)
     if design and not getattr(recipe, "takes_design", False):
         raise UsageError(f"The recipe '{name}' has no design to change. Leave out --design.")
     check_destination(folder, overwrite)
@@ -150,7 +152,8 @@ def reproduce(
         kept = Cache(Path(scratch, "cache") if cache is False else None if cache is True else cache)
         run = RecipeRun(Path(data), kept, Resources(store, device, threads), Path(scratch), design or {})
         try:
-            recipe(run)
+            with naming_the_extra(f"The recipe '{name}'"):
+                recipe(run)
         except (FileNotFoundError, NotADirectoryError) as error:
             raise UsageError(f"The recipe '{name}' needs {error.filename or error}; see docs/models.md.") from error
         finally:

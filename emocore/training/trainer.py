@@ -14,6 +14,7 @@ from emocore.datasets.cache import Cache
 from emocore.datasets.examples import Dataset
 from emocore.datasets.layouts import read_dataset
 from emocore.errors import UsageError
+from emocore.extras import require_torch
 from emocore.files import expanded
 from emocore.hooks import Announcement
 from emocore.pipeline.contracts import blamed_on
@@ -66,6 +67,8 @@ def train(
         chosen: dict[str, Any] = settings | {"explainers": []}
         pipeline = stack.enter_context(Pipeline(modalities, plugins=plugins, progress=progress, **chosen))
         joiner = _fusion(pipeline, fusion)
+        if isinstance(joiner, TrainableFusion) and joiner.trains_in_torch:
+            require_torch(f"Training the fusion '{fusion or pipeline.assembly.fusion_name}'")
         scratch = store or Cache(stack.enter_context(TemporaryDirectory()))
         fit: HeadFit | NetworkFit
         if network is False:

@@ -60,6 +60,25 @@ def test_stores_that_start_at_once_fetch_once(tmp_path, downloads):
     assert len(downloads) == 1
 
 
+@pytest.mark.parametrize("in_a_file", [False, True])
+def test_pips_rules_for_installing_do_not_block_the_fetch(tmp_path, downloads, monkeypatch, in_a_file):
+    (tmp_path / "pins.txt").write_text("toy==0.5")
+    rules = {"constraint": str(tmp_path / "pins.txt"), "require-hashes": "1"}
+    (tmp_path / "pip.conf").write_text("[download]\n" + "".join(f"{key} = {one}\n" for key, one in rules.items()))
+    for key, value in ({"config-file": str(tmp_path / "pip.conf")} if in_a_file else rules).items():
+        monkeypatch.setenv(f"PIP_{key.upper().replace('-', '_')}", value)
+    assert store_at(tmp_path / "models").file("toy").read_bytes() == WEIGHTS
+
+
+def test_what_a_read_only_folder_lacks_is_made_in_the_users_cache(tmp_path, monkeypatch):
+    (root := tmp_path / "models").mkdir()
+    monkeypatch.setattr("emocore.models.store.user_cache_path", lambda _: tmp_path / "cache")
+    monkeypatch.setattr(os, "access", lambda path, _: path != root)  # permissions would not stop an administrator
+    make = Mock(side_effect=lambda path: path.write_text("whole"))
+    assert {store_at(root).derived("net.onnx", make) for _ in range(2)} == {tmp_path / "cache/derived/net.onnx"}
+    assert (make.call_count, list(root.iterdir())) == (1, [])
+
+
 def test_a_wrong_checksum_leaves_nothing(tmp_path, downloads):
     store = store_at(tmp_path / "models", b"other")
     with pytest.raises(ModelError, match="checksum"):

@@ -17,6 +17,7 @@ SPEC = NetworkSpec(
     1,
     int8=True,
     keep_float=("vision_model.head.attention.in_proj",),
+    part=True,
 )
 
 T = TypeVar("T")

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import torch
-from transformers import SiglipModel
+from transformers import SiglipVisionModel
 
 from emocore_plugins.shared.pretrained import pretrained
 
@@ -13,7 +13,7 @@ class PictureTower(torch.nn.Module):
 
     def __init__(self, weights: Path) -> None:
         super().__init__()
-        self.tower = pretrained(SiglipModel, weights).vision_model
+        self.tower = pretrained(SiglipVisionModel, weights)
 
     def forward(self, pictures: torch.Tensor) -> tuple[torch.Tensor]:
         return (self.tower(pixel_values=(pictures / 127.5 - 1).permute(0, 3, 1, 2)).pooler_output,)

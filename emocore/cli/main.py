@@ -8,7 +8,7 @@ import sys
 import click
 
 from emocore.cli.plugins import models, new_plugin, plugins
-from emocore.cli.results import report, summary
+from emocore.cli.results import export, report, summary
 from emocore.cli.run import run, serve
 from emocore.cli.train import evaluate, train
 from emocore.errors import EmocoreError, PluginError, UsageError
@@ -42,7 +42,7 @@ def cli() -> None:
     """Read the emotion people appear to show in photos and video."""
 
 
-for _command in (run, summary, report, serve, train, evaluate, plugins, models, new_plugin):
+for _command in (run, summary, report, export, serve, train, evaluate, plugins, models, new_plugin):
     cli.add_command(_command)
 
 

@@ -84,7 +84,7 @@ class Tally:
         self.seen_s = 0.0
         self.named_s: dict[str, float] = {}  # by emotion
         self.totals: dict[str, float] = {}  # each number times its seconds
-        self._known_s: dict[str, float] = {}
+        self.known_s: dict[str, float] = {}  # how long each number was known
 
     def add(self, seconds: float, emotion: str | None, numbers: Mapping[str, float]) -> None:
         self.seen_s += seconds
@@ -92,17 +92,17 @@ class Tally:
             self.named_s[emotion] = self.named_s.get(emotion, 0.0) + seconds
         for name, number in numbers.items():
             self.totals[name] = self.totals.get(name, 0.0) + seconds * number
-            self._known_s[name] = self._known_s.get(name, 0.0) + seconds
+            self.known_s[name] = self.known_s.get(name, 0.0) + seconds
 
     def absorb(self, other: "Tally") -> None:
         self.seen_s += other.seen_s
-        for own, more in ((self.named_s, other.named_s), (self.totals, other.totals), (self._known_s, other._known_s)):
+        for own, more in ((self.named_s, other.named_s), (self.totals, other.totals), (self.known_s, other.known_s)):
             for name, amount in more.items():
                 own[name] = own.get(name, 0.0) + amount
 
     def mean(self, name: str) -> float | None:
         """Over the time in which the number was known."""
-        return self.totals[name] / self._known_s[name] if name in self.totals else None
+        return self.totals[name] / self.known_s[name] if name in self.totals else None
 
     @property
     def unnamed_s(self) -> float:

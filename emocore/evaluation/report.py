@@ -12,6 +12,7 @@ from tabulate import tabulate
 
 from emocore.errors import UsageError
 from emocore.evaluation.metrics import ClassFigures, Estimate
+from emocore.lettering import text_width, write_text
 from emocore.outputs.table import printable
 
 _MARKDOWN, _JSON, _PICTURE = _FILES = ("report.md", "report.json", "confusion.png")
@@ -140,13 +141,12 @@ def counted(reasons: Mapping[str, int]) -> str:
 
 def confusion_picture(classes: Sequence[str], counts: Sequence[Sequence[int]]) -> np.ndarray:
     """RGB. Each cell holds a count, shaded by its share of the row."""
-    font = cv2.FontFace("sans")
 
     def width(text: str) -> int:
-        return int(cv2.getTextSize((0, 0), text, (0, 0), font, _TEXT)[2])
+        return text_width(text, _TEXT)
 
     def write(canvas: np.ndarray, text: str, x: int, y: int, colour: tuple[int, int, int] = _INK) -> None:
-        cv2.putText(canvas, text, (x, y + _TEXT // 3), colour, font, _TEXT)
+        write_text(canvas, text, (x, y + _TEXT // 3), colour, _TEXT)
 
     names = [name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…" for name in classes]
     margin = max(map(width, [*names, "Top score"])) + 2 * _GAP

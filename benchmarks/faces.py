@@ -16,8 +16,8 @@ from emocore import Person, Pipeline, Result
 from emocore.evaluation.metrics import calibration_error
 from emocore.labels import EMOTIONS
 from emocore_plugins.face.ratings import RATINGS
-from emocore_plugins.face.recipe.ferplus import read_split
-from emocore_plugins.face.recipe.sets import WHOLE_PHOTOS, one_hot, read_set
+from emocore_plugins.shared.face_sets import WHOLE_PHOTOS, one_hot, read_set
+from emocore_plugins.shared.ferplus import read_split
 
 MISSED = -1
 HAPPY = EMOTIONS.index("happy")

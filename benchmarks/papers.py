@@ -12,11 +12,11 @@ from benchmarks.command import data_argument, print_table
 from benchmarks.emotic import Predictions, cells, figure, random_maps
 from emocore import Pipeline
 from emocore.plugin import Absent, Evidence
-from emocore_plugins.face.recipe.ferplus import read_split
 from emocore_plugins.face.recipe.papers import moods, original_labels
 from emocore_plugins.gait.recipe.emersk import TEST_FOLD, films_of
 from emocore_plugins.gait.recipe.motion import read_clips
 from emocore_plugins.shared.emotic import EmoticLabels, frames_of, read_people
+from emocore_plugins.shared.ferplus import read_split
 
 Row = list[object]
 _DRAWS, _VIEWS = 500, 12

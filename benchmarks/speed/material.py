@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from emocore_plugins.face.recipe.ferplus import read_split
+from emocore_plugins.shared.ferplus import read_split
 
 
 def looped(video: Path, target: Path, frames: int, height: int | None = None) -> Path:

@@ -4,8 +4,8 @@ import numpy as np
 
 from emocore.plugin import Absent, Batch, Evidence, Face, Frame, Modality, Resources
 from emocore.scores import softmax
-from emocore_plugins.face.readability import NO_MESH, ReadabilityOptions, readable_head
 from emocore_plugins.shared.head import HEAD_POSE, frontal
+from emocore_plugins.shared.readability import NO_MESH, ReadabilityOptions, readable_head
 
 _LIPS = [61, 291, 0, 17, 13, 14, 78, 308, 40, 270, 91, 321, 81, 311, 178, 402]
 _EYES = [33, 133, 159, 145, 263, 362, 386, 374]

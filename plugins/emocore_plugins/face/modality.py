@@ -9,7 +9,10 @@ from emocore.labels import EMOTIONS
 from emocore.plugin import Absent, Batch, Cut, Evidence, Face, Frame, Modality, Resources
 from emocore.scores import sigmoid, softmax
 from emocore_plugins.face.ratings import ratings_of
-from emocore_plugins.face.readability import (
+from emocore_plugins.face.reader import FaceReader
+from emocore_plugins.shared.framing import views_of
+from emocore_plugins.shared.head import HEAD_POSE, Head
+from emocore_plugins.shared.readability import (
     BLANK,
     LEAST_CONTRAST,
     TURNED_AWAY,
@@ -17,9 +20,6 @@ from emocore_plugins.face.readability import (
     head_pose,
     readable_head,
 )
-from emocore_plugins.face.reader import FaceReader
-from emocore_plugins.shared.framing import views_of
-from emocore_plugins.shared.head import HEAD_POSE, Head
 
 _SURE = 0.98
 _SIDE_ON = {"yaw": 60, "pitch": 75}  # degrees; from here on a face tends to look neutral, whatever it shows

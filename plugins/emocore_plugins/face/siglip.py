@@ -14,9 +14,9 @@ from emocore.plugin import Absent, Batch, Crop, Evidence, Held, Modality, Option
 from emocore.scores import softmax
 from emocore_plugins.face.geometry import FaceGeometry
 from emocore_plugins.face.ratings import ratings_of
-from emocore_plugins.face.readability import NO_MESH, ReadabilityOptions
 from emocore_plugins.shared.framing import framed
 from emocore_plugins.shared.head import HEAD_POSE, Head
+from emocore_plugins.shared.readability import NO_MESH, ReadabilityOptions
 from emocore_plugins.shared.siglip import SIDE, PictureEmbedder
 
 _FRAMING = np.array([[0, -0.2, 3.4], [-0.4, 0, 0]])  # the whole face, and little else

@@ -7,9 +7,9 @@ import numpy as np
 
 from emocore.geometry import Region
 from emocore.plugin import Absent, Batch, Face, Frame, NetworkInput, NetworkModality, Resources, Sample
-from emocore_plugins.face.readability import BLANK, LEAST_CONTRAST, readable_head
 from emocore_plugins.shared.framing import SIDE, face_crop, region_of
 from emocore_plugins.shared.head import HEAD_POSE
+from emocore_plugins.shared.readability import BLANK, LEAST_CONTRAST, readable_head
 
 GROUP_SIDE = 64
 

@@ -9,8 +9,8 @@ from emocore.scores import softmax
 from emocore.training.recipes import RecipeRun, temperature
 from emocore_plugins.face.ratings import RATINGS, strength_signs
 from emocore_plugins.face.reader import FaceReader
-from emocore_plugins.face.recipe.ferplus import read_split
-from emocore_plugins.face.recipe.sets import Faces, one_hot
+from emocore_plugins.shared.face_sets import Faces, one_hot
+from emocore_plugins.shared.ferplus import read_split
 from emocore_plugins.shared.framing import SIDE, placement
 
 _FRAMING_FACES = 1000

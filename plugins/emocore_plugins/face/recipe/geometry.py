@@ -8,7 +8,7 @@ from sklearn.preprocessing import StandardScaler
 from emocore.labels import EMOTIONS
 from emocore.training.recipes import RecipeRun
 from emocore_plugins.face.geometry import shape_of
-from emocore_plugins.face.recipe.sets import emotion_places, read_set
+from emocore_plugins.shared.face_sets import emotion_places, read_set
 from emocore_plugins.shared.facemesh import MeshFitter
 
 

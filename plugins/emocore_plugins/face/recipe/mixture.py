@@ -8,8 +8,8 @@ import pandas as pd
 
 from emocore.labels import EMOTIONS
 from emocore.training.recipes import RecipeRun
-from emocore_plugins.face.recipe.ferplus import FerSplit, read_split
-from emocore_plugins.face.recipe.sets import Faces, one_hot
+from emocore_plugins.shared.face_sets import Faces, one_hot
+from emocore_plugins.shared.ferplus import FerSplit, read_split
 
 Teacher = Callable[[np.ndarray], np.ndarray]  # crops (N, 48, 48) to scores (N, 7)
 

@@ -7,7 +7,7 @@ from emocore.labels import EMOTIONS, GROUP_LABELS
 from emocore.plugin import LabelledRows, LabelSpace
 from emocore.training.recipes import CALIBRATING, RecipeRun, designed
 from emocore_plugins.face.papers.modalities import GROUP_SIDE, EmerskFaceModality, GroupFaceModality
-from emocore_plugins.face.recipe.ferplus import FerSplit, read_split
+from emocore_plugins.shared.ferplus import FerSplit, read_split
 
 # Surprise can be welcome or not, so it has no mood.
 _MOODS = {"happy": "positive", "neutral": "neutral"} | dict.fromkeys(("angry", "disgust", "fear", "sad"), "negative")

@@ -4,7 +4,7 @@ import numpy as np
 
 from emocore.labels import EMOTIONS
 from emocore.training.recipes import RecipeRun
-from emocore_plugins.face.recipe.sets import emotion_places
+from emocore_plugins.shared.face_sets import emotion_places
 from emocore_plugins.shared.siglip_cache import TextEmbedder
 
 WORDS = {

@@ -16,10 +16,10 @@ from emocore.training.architecture import fit, muon_and_adamw
 from emocore.training.recipes import RecipeRun, code_digest, designed, fingerprint
 from emocore_plugins.face import augment
 from emocore_plugins.face.recipe import calibrate
-from emocore_plugins.face.recipe.ferplus import read_split
 from emocore_plugins.face.recipe.mixture import sources, vote_shares
-from emocore_plugins.face.recipe.sets import digest_of
 from emocore_plugins.shared.face_network import UNREADABLE, FaceNet, load
+from emocore_plugins.shared.face_sets import digest_of
+from emocore_plugins.shared.ferplus import read_split
 
 _DARKEST = 0.25
 _RAREST = 0.04  # added to each class's share in a set, since a set that lacks a class still says "not that"

@@ -16,13 +16,13 @@ from tqdm import tqdm
 from emocore.labels import EMOTIONS
 from emocore.plugin import Cut
 from emocore.training.recipes import RecipeRun, code_digest
-from emocore_plugins.face.ratings import RATINGS
-from emocore_plugins.face.recipe.ferplus import read_split
 from emocore_plugins.shared.facemesh import MeshFitter
+from emocore_plugins.shared.ferplus import read_split
 from emocore_plugins.shared.framing import views_of
 from emocore_plugins.shared.head import Head
 
 WHOLE_PHOTOS = ("portraits", "london", "lfw")  # the others hold faces that are cut out
+_RATINGS = ["valence", "arousal"]  # columns of diffusionfer
 
 
 def read_set(data: Path, name: str, split: str | None = None) -> tuple[pd.DataFrame, Iterator[np.ndarray]]:
@@ -33,7 +33,7 @@ def read_set(data: Path, name: str, split: str | None = None) -> tuple[pd.DataFr
     table = pd.read_csv(data / name / "labels.csv")
     table = (table[table.split == split] if split else table).reset_index(drop=True)
     if name == "diffusionfer":
-        table[RATINGS] = 5.5 + 4.5 * table[RATINGS]
+        table[_RATINGS] = 5.5 + 4.5 * table[_RATINGS]
 
     @lru_cache(maxsize=1)
     def opened(file: str) -> np.ndarray:
@@ -48,7 +48,7 @@ def read_set(data: Path, name: str, split: str | None = None) -> tuple[pd.DataFr
 
 def emotion_places(data: Path) -> np.ndarray:
     """(7, 2): the mean valence and arousal of each emotion's training faces in DiffusionFER."""
-    return read_set(data, "diffusionfer", "train")[0].groupby("label")[RATINGS].mean().loc[list(EMOTIONS)].to_numpy()
+    return read_set(data, "diffusionfer", "train")[0].groupby("label")[_RATINGS].mean().loc[list(EMOTIONS)].to_numpy()
 
 
 def one_hot(table: pd.DataFrame) -> np.ndarray:

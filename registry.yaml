@@ -107,6 +107,34 @@ models:
     preprocessing: 38 points of the mesh, turned to the front and scaled by the face's width
     recipe: emocore train --recipe face-geometry DATA -o MODEL
 
+  movements:
+    summary: Linear models for the smile, the brows and a covered mouth, and corrections for the head's turn
+    source: {bundled: emocore_plugins.movements/weights}
+    files:
+      movements.safetensors: 71ab5f00094009c264721bb1a60f503db1568cb11b86faea974b6bdbcd698c88
+    licence: research use only, as its training images are
+    commercial_use: false
+    training_data: >-
+      MPLab GENKI-4K; FER-2013 (Carrier and Courville; Goodfellow et al. 2013) with the FER+ votes (Barsoum et al. 2016);
+      Pointing'04 (Gourier, Hall and Crowley 2004); Face-Mask-Detection (Chandrika Deb)
+    labels: smile, raised brows, lowered brows
+    preprocessing: points and gradient histograms of the mouth and of the brows, turned to the front by the face mesh
+    recipe: emocore train --recipe movements DATA -o MODEL
+
+  movements-speech:
+    summary: Linear model that tells speech from the movement of the mouth
+    source: {bundled: emocore_plugins.movements/weights}
+    files:
+      speech.safetensors: 943f7a383aba4c633c217f0ce9dd676bd2061c3721f3c69008bcc3bbcfed08a3
+    licence: research use only, as its training videos are
+    commercial_use: false
+    training_data: >-
+      GRID (Cooke et al. 2006) and CREMA-D (Cao et al. 2014), labelled by their sound; as silent faces, MPLab GENKI-4K and
+      a video each by Intel and Wolfgang Langer
+    labels: speaking
+    preprocessing: the last 0.8 seconds of the mouth's points and pixels, at 25 frames a second
+    recipe: emocore train --recipe movements-speech DATA -o MODEL
+
   face-siglip:
     summary: Words for each emotion, and for a covered face, as SigLIP vectors
     source: {bundled: emocore_plugins.face/weights}

@@ -53,7 +53,7 @@ class Comparison:
     """Only modalities that score the pipeline's labels, or some of them, take part."""
 
     def __init__(self, modalities: Mapping[str, Modality], labels: tuple[str, ...]) -> None:
-        voters = {name: one for name, one in modalities.items() if set(one.labels) <= set(labels)}
+        voters = {name: one for name, one in modalities.items() if one.labels and set(one.labels) <= set(labels)}
         self._places = {name: np.array([labels.index(label) for label in one.labels]) for name, one in voters.items()}
         self._priors = {
             name: np.full(len(one.labels), 1 / len(one.labels)) if one.prior is None else np.maximum(one.prior, _FLOOR)

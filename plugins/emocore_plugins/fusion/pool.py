@@ -146,7 +146,7 @@ class Pool(Fusion):
                 trusts[name].on_emotions,
             )
             for name, modality in modalities.items()
-            if set(modality.labels) <= set(labels)
+            if modality.labels and set(modality.labels) <= set(labels)
         }
         ratings = self._ratings(people, modalities, trusts)
         return [Verdict(**self._vote(one, voters, labels), **rated) for one, rated in zip(people, ratings, strict=True)]

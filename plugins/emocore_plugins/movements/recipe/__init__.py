@@ -1,0 +1,1 @@
+"""How the weights of `movements` are made."""

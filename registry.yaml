@@ -182,6 +182,7 @@ models:
       model.safetensors: 2c63cb7d1f2e95ba501893cbb8faeb4ea9a3af295498d35097126228659c2af8
       config.json: cd85b3d28829722820bcb89a2cfbb4160e55fd359249a3044da724166a8d9688
       spiece.model: 1e5036bed065526c3c212dfbe288752391797c4bb1a284aa18c9a0b23fcaf8ec
+    part: {prefix: vision_model., sha256: 365731d54eb6bb9f10e943e9175a210e6fe385eadd2b4898c1914693e9f28c03}
     licence: Apache-2.0 (Google)
     commercial_use: true
     training_data: WebLI, English pairs of pictures and text (Zhai et al. 2023)

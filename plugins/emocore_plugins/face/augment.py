@@ -29,7 +29,9 @@ def warped(faces: torch.Tensor, side: int, strength: float) -> torch.Tensor:
         0.13 * down,
     ]
     grid = functional.affine_grid(torch.stack(rows, 1).view(-1, 2, 3), [len(faces), 1, side, side], align_corners=False)
-    return functional.grid_sample(faces, grid, "bicubic", "border", align_corners=False).clamp(0, 1)
+    place = "cpu" if faces.is_mps else faces.device  # older MPS lacks this mode and this padding
+    sampled = functional.grid_sample(faces.to(place), grid.to(place), "bicubic", "border", align_corners=False)
+    return sampled.to(faces.device).clamp(0, 1)
 
 
 def degraded(faces: torch.Tensor, strength: float) -> torch.Tensor:

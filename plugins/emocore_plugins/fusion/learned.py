@@ -54,6 +54,7 @@ class _Joint(Modality):
 class _LearnedFusion(TrainableFusion):
     Options = LearnedOptions
     options: LearnedOptions
+    trains_in_torch = True
     name: ClassVar[str]  # also of its weights in the registry
     network: ClassVar[FusionNetwork]
 

@@ -163,7 +163,7 @@ def log_loss(shares: np.ndarray, chances: np.ndarray) -> float:
 
 def prompt_directions(modality: str, embedder: TextEmbedder) -> np.ndarray:
     """(768, 29): each category against the mean of all, then each dimension's high end against its low end."""
-    prompts = yaml.safe_load(Path(__file__).with_name("prompts.yaml").read_text())[modality]
+    prompts = yaml.safe_load(Path(__file__).with_name("prompts.yaml").read_bytes())[modality]
     embedder.embed([prompt for group in prompts.values() for prompt in group])  # loads the text model once for all
     means = {name: embedder.embed(group).mean(0) for name, group in prompts.items()}
     categories = np.array([means[name] for name in CATEGORIES])

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from pydantic import Field
 
-from emocore.plugin import COCO_JOINTS, Absent, Batch, Pose, Provider, Row, TrackMemory, tick
+from emocore.plugin import COCO_JOINTS, VISIBLE, Absent, Batch, Options, Pose, Provider, Row, TrackMemory, tick
+from emocore_plugins.shared.skeleton import HIDDEN
 
 PERIOD_S = 0.1
 SLOTS = 30
@@ -38,16 +40,31 @@ class PoseWindow:
 EMPTY = PoseWindow(np.full(SLOTS, np.nan), np.zeros((SLOTS, 17, 2)), np.zeros((SLOTS, 17)))
 
 
+class WindowOptions(Options):
+    hidden_joints: bool = Field(default=True, description="Count a joint that is placed, though hidden, as visible.")
+
+
 class PoseWindows(Provider):
+    Options = WindowOptions
+    options: WindowOptions
     needs = ("pose",)
     gives = ("pose_window",)
+    revision = 2
+    former = {1: {"hidden_joints": False}}
 
     def new_memory(self) -> TrackMemory[PoseWindow]:
         return TrackMemory(SLOTS * PERIOD_S)
 
     def provide(self, batch: Batch, memory: TrackMemory[PoseWindow]) -> dict[str, list[PoseWindow | Absent]]:
-        poses = zip(batch.rows, batch.cues["pose"], strict=True)
+        poses = zip(batch.rows, map(self._filled, batch.cues["pose"]), strict=True)
         return {"pose_window": [_window(row, pose, memory) for row, pose in poses]}
+
+    def _filled(self, pose: Pose | Absent) -> Pose | Absent:
+        """A walker's limbs hide each other in step, so leaving them out would bend every measurement of the swing."""
+        if isinstance(pose, Absent) or not self.options.hidden_joints:
+            return pose
+        is_hidden = (pose.visibility >= HIDDEN * VISIBLE) & (pose.visibility < VISIBLE)
+        return Pose(pose.points, np.where(is_hidden, VISIBLE, pose.visibility), pose.time_s)
 
 
 def _window(row: Row, pose: Pose | Absent, memory: TrackMemory[PoseWindow]) -> PoseWindow | Absent:

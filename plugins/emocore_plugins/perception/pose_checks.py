@@ -9,6 +9,7 @@ import numpy as np
 from emocore.geometry import areas, grown
 from emocore.plugin import COCO_JOINTS, VISIBLE, Pose, Row
 from emocore_plugins.perception.blazepose import Fit
+from emocore_plugins.shared.skeleton import HIDDEN
 
 _NOSE, _EARS, _SHOULDERS = 0, [7, 8], [11, 12]
 _FACE = [0, 1, 2, 3, 4, 5, 6, 9, 10]
@@ -25,7 +26,6 @@ _LEAST_HEAT = np.full(33, 0.5)
 _LEAST_HEAT[: _SHOULDERS[0]], _LEAST_HEAT[_SHOULDERS] = 0.0, 0.35
 _CLEAR_HAND = 0.6
 _TURNED_ASIDE = 0.75  # the sine of the head's turn, from which its far side is hidden
-_HIDDEN = 0.49  # what remains of the visibility of a joint that is placed but not seen
 
 
 def has_mesh(row: Row) -> bool:
@@ -74,7 +74,7 @@ def seen_pose(fit: Fit, row: Row, cover: np.ndarray | None) -> Pose:
         shown[_LEFT_OF_HEAD if aside > 0 else _RIGHT_OF_HEAD] = False
     visibility = _visibility(fit)
     # `dataclasses.replace` would read the silhouette, and so compute it.
-    return Pose(**{**vars(pose), "visibility": np.where(shown, visibility, _HIDDEN * visibility)})
+    return Pose(**{**vars(pose), "visibility": np.where(shown, visibility, HIDDEN * visibility)})
 
 
 def _visibility(fit: Fit) -> np.ndarray:

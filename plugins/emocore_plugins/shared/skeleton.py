@@ -16,6 +16,7 @@ FACE, EARS = slice(NOSE, L_EAR), slice(L_EAR, L_SHOULDER)
 SHOULDERS, HIPS = slice(L_SHOULDER, L_ELBOW), slice(L_HIP, L_KNEE)
 OTHER_SIDE = [NOSE, *(joint + step for joint in range(L_EYE, KEYPOINTS, 2) for step in (1, 0))]
 UNSEEN = complex(np.nan, np.nan)
+HIDDEN = 0.49  # the share of its visibility that a joint keeps if BlazePose places it, but the picture does not show it
 
 # Bones with their length in torsos when seen side-on. The least foreshortened one stands in for a hidden torso.
 _YARDSTICKS = {

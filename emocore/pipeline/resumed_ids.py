@@ -1,5 +1,6 @@
 """Keeping people's ids across the break in a resumed video."""
 
+from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import count
@@ -16,6 +17,31 @@ from emocore.media.inputs import Break
 from emocore.pipeline.assembly import PEOPLE, Assembly
 
 _SAME_PERSON = 0.5
+_GLIMPSE_S = 5.0
+_MOST_GONE, _RETURN_S = 64, 3600.0  # whom the bundled tracker knows again
+
+Written = tuple[float, int, list[tuple[int, Sequence[float]]]]  # a frame's time and index, and its ids and boxes
+
+
+class Glimpses:
+    """The last seconds in which each face showed. Looks are never stored, so a resumed run must see them again."""
+
+    def __init__(self) -> None:
+        self._frames: dict[int, deque[Written]] = {}  # whoever was seen last comes last
+
+    def note(self, frame: Written, faces: Sequence[int]) -> None:
+        for person in faces:
+            self._frames[person] = frames = self._frames.pop(person, deque())
+            frames.append(frame)
+            while frames[0][0] < frame[0] - _GLIMPSE_S:
+                frames.popleft()
+        for person in list(self._frames)[: -_MOST_GONE - len(faces)]:
+            del self._frames[person]
+
+    def of_those_gone(self, replay_from_s: float, break_s: float) -> list[Written]:
+        """The frames to replay before the last stretch."""
+        recent = (frames for frames in self._frames.values() if frames[-1][0] >= break_s - _RETURN_S)
+        return [frame for frames in recent for frame in frames if frame[0] < replay_from_s]
 
 
 def with_earlier_ids(assembly: Assembly, earlier: Break) -> Assembly:

@@ -100,3 +100,13 @@ def test_face_crops_of_two_people_get_two_ids(portraits):
 def test_a_dark_tile_keeps_no_body(portraits):
     with Pipeline(["face", "posture"], device="cpu", options={"shot": {"threshold": 1000}}) as pipeline:
         assert ids(pipeline, call(portraits, "ah .h", frames=2), rate=25) == [[1, 2], [2]]
+
+
+@pytest.mark.parametrize(("comer", "last"), [("a", [1, 2]), ("h", [1, 3])])
+def test_whoever_walks_out_keeps_their_id_and_leaves_it_to_nobody(face_pipeline, portraits, comer, last):
+    def picture(name, shift):
+        return np.hstack([portraits["h"], np.pad(portraits[name], ((0, 0), (shift, 0), (0, 0)), "edge")[:, :160]])
+
+    frames = [picture("a", shift) for shift in [0] * 10 + [*range(0, 160, 12)]] + [picture(".", 0)] * 50
+    seen = ids(face_pipeline, frames + [picture(comer, 0)] * 8, rate=10)
+    assert seen == [[1, 2], [1], last]

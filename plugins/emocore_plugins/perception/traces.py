@@ -15,15 +15,15 @@ from emocore.plugin import Figure, Frame
 from emocore_plugins.perception.looks import OTHER_BOX, TILE, Look, box_look, head_look
 
 COAST_S = 1.0  # beyond this, a straight line no longer says where a hidden person is
-_SAME_PLACE, _SAME_SEAT = 0.3, 0.5  # IoU
+_SAME_PLACE, _SAME_SEAT, _MOVED = 0.3, 0.5, 0.7  # IoU
 _MOST_SPEED = 1.0  # heights a second
 _OTHER_CLOTHES, _SAME_CLOTHES = 24, 40  # mean differences, out of 255, that raise doubt and that rule out a match
 _YOUNG_S = 2.0
 
-_SAME_ANYWHERE, _SAME_HEAD, _LIKELY_HEAD, _OTHER_HEAD = 0.3, 0.38, 0.5, 0.6
+_SAME_ANYWHERE, _SAME_HEAD, _EXPECTED_HEAD, _LIKELY_HEAD, _OTHER_HEAD = 0.3, 0.38, 0.46, 0.5, 0.6
 _UNCHANGED_BOX, _SAME_BOX = 0.25, 0.3
 _CHANGE_PER_S, _AT_ONCE_S = 1.0, 0.15  # of a look, beyond a gap that the limits allow for
-_SLACK = 0.25  # for a walker, a head that turns, and a face too small for a steady mesh
+_SLACK = 0.25  # for a walker, a head that turns, and a face too small or too cut for a steady mesh
 _SETTLED_S = 0.5
 _MOST_TURN_PER_S = 2.0  # radians
 _TURNS = (0.25, 0.5)  # from what two heads' shapes make alone, to a wide one
@@ -55,6 +55,12 @@ class Appearance:
         return grown(self.figure.face.box, 0.5) if self.figure.face else self.box
 
     @property
+    def is_at_side(self) -> bool:
+        """Whether the side of the picture cuts their face."""
+        face = self.figure.face
+        return face is not None and min(face.box[0], self.frame.width - face.box[2]) < 1
+
+    @property
     def is_sharp(self) -> bool:
         return self.figure.face is not None and self.figure.face.box[3] - self.figure.face.box[1] >= _SHARP
 
@@ -78,6 +84,7 @@ class Trace:
     clothes: np.ndarray | None = None
     crowded_s: float = -math.inf
     is_leaving: bool = False  # last seen at the side of the picture, where the next to come is someone else
+    has_walked_out: bool = False  # their face was last seen going over the side, after a stay elsewhere
     is_cut_off: bool = False  # by a cut, or by someone else in their place: from then on only their look counts
     latest: _View | None = None
     latest_s: float = -math.inf
@@ -105,6 +112,7 @@ class Trace:
             self.turned_away_s = min(self.turned_away_s, time_s)
             return
         self.latest, self.latest_s, self.turned_away_s = _View(one.head, one.patch, one.framing), time_s, math.inf
+        self.has_walked_out = one.is_at_side and any(overlap(view.framing, one.framing) < _MOVED for view in self.views)
         if time_s - self.viewed_s >= _VIEW_EVERY_S:
             self._keep(self.latest)
             self.viewed_s = time_s
@@ -161,7 +169,8 @@ class Trace:
             gap_s = time_s - self.latest_s
             limit = min(_SAME_HEAD + _change_in(gap_s), _OTHER_HEAD if is_unbroken else _LIKELY_HEAD)
             turn = min(self.latest.head.turn_to(one.head), _MOST_TURN_PER_S * gap_s) if is_unbroken else 0.0
-            limit += _SLACK * (1.0 if is_walking or not one.is_sharp else float(np.interp(turn, _TURNS, (0, 1))))
+            is_unsteady = is_walking or not one.is_sharp or (is_unbroken and self.has_walked_out and one.is_at_side)
+            limit += _SLACK * (1.0 if is_unsteady else float(np.interp(turn, _TURNS, (0, 1))))
             heads = [view.head for view in (self.latest, *self.views)]
             return one.head.nearest(heads) > limit and not one.head.is_partly(heads[0])
         # Among passers-by a box changes all the time, so only that of someone who sits apart tells anything.
@@ -191,7 +200,9 @@ class Trace:
                 if overlap(view.framing, framing) > _SAME_PLACE:
                     # A head that is only likely the same needs the same clothes and background too.
                     is_backed = view.patch.difference(one.patch) < _SAME_BOX
-                    limit = _LIKELY_HEAD if is_backed else min(_SAME_HEAD + change, _LIKELY_HEAD)
+                    # Whoever walked out is expected back, and in another pose.
+                    usual = _EXPECTED_HEAD if self.has_walked_out and one.is_sharp else _SAME_HEAD
+                    limit = _LIKELY_HEAD if is_backed else min(usual + change, _LIKELY_HEAD)
                     doubt = min(doubt, view.head.difference(one.head) / limit)
                 elif may_have_moved and one.is_sharp:
                     doubt = min(doubt, view.head.difference(one.head) / _SAME_ANYWHERE)

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from emocore.plugin import Absent, Batch, Figure, Frame, Options, Row
+from emocore.plugin import Absent, Batch, Figure, Frame, Row
 from emocore_plugins.gait.features import periodogram
 from emocore_plugins.gait.window import SLOTS, PoseWindows
 
@@ -12,7 +12,7 @@ IMAGE = np.zeros((1, 1, 3), np.uint8)
 
 def windows_of(*batches):
     """Each batch is a list of (track, time, pose)."""
-    provider = PoseWindows(Options(), None)
+    provider = PoseWindows(PoseWindows.Options(), None)
     memory, windows = provider.new_memory(), []
     for batch in batches:
         rows = [Row(Frame(IMAGE, "test", 0, time_s), 0, Figure(track, np.zeros(4))) for track, time_s, _ in batch]

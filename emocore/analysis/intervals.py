@@ -3,7 +3,6 @@
 import logging
 import math
 import re
-import unicodedata
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +10,7 @@ from pathlib import Path
 from emocore.analysis.recordings import Recording
 from emocore.errors import UsageError, unknown_name
 from emocore.media.by_file import FILE_ALIASES, ByFile
-from emocore.media.tables import TableRow, read_table
+from emocore.media.tables import TableRow, read_table, spelling_key
 from emocore.results.record import Cells
 
 logger = logging.getLogger(__name__)
@@ -52,8 +51,8 @@ class Intervals:
     def called(self, name: str) -> Callable[[Interval], bool]:
         """Tells those that have `name`, in any capitals, in the first of the user's own columns that holds it."""
         for column in self.note_columns:
-            if any(_plain(row.words(column)) == _plain(name) != "" for row in self._rows):
-                return lambda interval: _plain(interval.notes[column]) == _plain(name)
+            if any(spelling_key(row.words(column)) == spelling_key(name) != "" for row in self._rows):
+                return lambda interval: spelling_key(interval.notes[column]) == spelling_key(name)
         if not self.note_columns:
             raise UsageError(f"The intervals of {self.path} have no names. Add a column for them, such as `phase`.")
         raise unknown_name("interval", name, {row.cells[self.note_columns[0]] for row in self._rows} - {""})
@@ -82,10 +81,6 @@ class Placing:
     def cells(self, interval: Interval) -> Cells:
         notes: Cells = {self._notes[name]: text or None for name, text in interval.notes.items()}
         return notes | {"start_s": interval.start_s, "end_s": interval.end_s} if self.columns else {}
-
-
-def _plain(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def _seconds(row: TableRow, column: str) -> float:

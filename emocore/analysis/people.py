@@ -7,18 +7,20 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 from emocore.errors import UsageError
 from emocore.media.boxes import CORNERS, NAME_ALIASES, box_in
 from emocore.media.by_file import FILE_ALIASES, ByFile
-from emocore.media.tables import TableRow, read_table
+from emocore.media.tables import TableRow, read_table, spelling_key
 from emocore.results.record import Box, Person, Record, Result
 
 Who = int | str  # a person's name, or the id of someone who has none
 logger = logging.getLogger(__name__)
 _ALIASES = FILE_ALIASES | NAME_ALIASES | {"id": ("ids", "track", "track_id", "track id")}
 _ALIASES |= dict.fromkeys(("seat", *CORNERS), ())
+_WANTED = "file, name, and either id or x1, y1, x2, y2"
 _EMPTY = ("", "na", "n/a", "nan", "-")  # as R, pandas and people leave a cell
 _ID = re.compile(r"#?0*([1-9]\d{0,8})")
 
@@ -53,12 +55,12 @@ class People:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
-        rows = read_table(self.path, ("name",), _ALIASES)
+        rows = read_table(self.path, ("name",), _ALIASES, _WANTED)
         if not rows:
             raise UsageError(f"{path} has no people below its header.")
         columns = rows[0].cells.keys()
         if not ("id" in columns or "seat" in columns or columns >= set(CORNERS)):
-            raise UsageError(f"{path} needs the columns file, name, and either id or x1, y1, x2, y2.")
+            raise UsageError(f"{path} needs the columns {_WANTED}.")
         self.note_columns = [name for name in columns if name and name not in _ALIASES]
         self._files: ByFile[Entry] = ByFile()
         self._first_source: dict[str, str] = {}  # of each file that the table names people of by id
@@ -66,7 +68,7 @@ class People:
         for row in rows:
             name = row.words("name")
             if name and row.cells["name"] != "NA":
-                for entry in _entries(row, spelt.setdefault(name.casefold(), name)):
+                for entry in _entries(row, spelt.setdefault(spelling_key(name), name)):
                     self._files.add(row, entry)
         if not spelt:
             raise UsageError(f"{path} has no names. Fill in its column `name`.")
@@ -78,8 +80,10 @@ class People:
     def notes_of(self, source: str, name: str) -> dict[str, str]:
         """The other cells of a person's rows."""
         rows = [entry.row for entry in self.entries_of(source) if entry.name == name]
-        cells = {column: dict.fromkeys(row.cells[column] for row in rows) for column in self.note_columns}
-        return {column: "; ".join(filter(None, texts)) for column, texts in cells.items()}
+        notes: dict[str, dict[str, str]] = {column: {} for column in self.note_columns}
+        for row, (column, texts) in product(rows, notes.items()):
+            texts.setdefault(spelling_key(row.words(column)), row.words(column))
+        return {column: "; ".join(filter(None, texts.values())) for column, texts in notes.items()}
 
     def named(self, records: Iterable[Record]) -> Iterator[Record]:
         """The records, with `name` set on each person whom the table takes. Ids stay as they are.

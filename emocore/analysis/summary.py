@@ -236,7 +236,7 @@ def _check_baselines(name: str, every: Sequence[_Sums]) -> None:
     without = [
         (who, sums.recording.source)
         for sums in every
-        if sums.stretches
+        if sums.stretches and sums.recording.has_frames
         for who in sums.everyone
         if who not in sums.baseline
     ]

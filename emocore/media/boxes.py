@@ -1,6 +1,7 @@
 """The table that `--boxes` takes."""
 
 import logging
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +20,9 @@ logger = logging.getLogger(__name__)
 
 def box_in(row: TableRow) -> tuple[float, float, float, float]:
     left, top, right, bottom = map(row.number, CORNERS)
+    for corner in CORNERS[2:]:
+        if re.fullmatch(r"[1-9]\.\d{3}", text := row.cells[corner]):
+            raise row.error(f"{corner} '{text}' looks like thousands. Write it with no separator.")
     if right <= left or bottom <= top:
         raise row.error("x2 and y2 must exceed x1 and y1. They are the far corner, not a width and a height.")
     return left, top, right, bottom

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from typing import Generic, TypeVar
 
 from emocore.errors import UsageError
-from emocore.media.tables import TableRow
+from emocore.media.tables import TableRow, spelling_key
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -93,7 +93,7 @@ def _are_two_files(one: str, other: str) -> bool:
 
 
 def _folded(parts: Parts) -> Parts:
-    return tuple(part.casefold() for part in parts)
+    return tuple(spelling_key(part) for part in parts)
 
 
 def _shown(parts: Parts) -> str:

@@ -14,6 +14,8 @@ from emocore.errors import UsageError
 _DELIMITERS = ",;\t|"
 _MOST_TITLE_ROWS = 20
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
+_PLAIN_MARKS = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2013\u2014", "''\"\"---")
 
 # Text that a spreadsheet would run, or R would take for a missing value, gets an apostrophe in front. So does text
 # that already looks escaped, which makes the step reversible. Arrow's regular expressions read this pattern too.
@@ -46,11 +48,12 @@ class TableRow:
 
     def words(self, column: str) -> str:
         """With plain single spaces, and without the apostrophe that keeps a spreadsheet from running it."""
-        return " ".join(unescaped(self.cells.get(column, "")).split())
+        return " ".join(_INVISIBLE.sub("", unescaped(self.cells.get(column, ""))).split())
 
     def number(self, column: str) -> float:
         """A number with a decimal point or a decimal comma."""
-        text = self.cells[column].replace("\N{MINUS SIGN}", "-")
+        text = unicodedata.normalize("NFKC", self.cells[column]).replace("\N{MINUS SIGN}", "-")
+        text = re.sub(r"(?<=\d) (?=\d{3}\b)", "", text)  # as in 1 280
         if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text):
             raise self.error(f"{column} '{text}' may be a decimal or thousands. Write it with a point or no separator.")
         try:
@@ -62,8 +65,13 @@ class TableRow:
         return value
 
 
-def read_table(path: Path, columns: Sequence[str], aliases: Mapping[str, Sequence[str]] = {}) -> list[TableRow]:
-    """The rows below the first line that names all of `columns`. A column that it lacks may go by an alias."""
+def read_table(
+    path: Path, columns: Sequence[str], aliases: Mapping[str, Sequence[str]] = {}, wanted: str = ""
+) -> list[TableRow]:
+    """The rows below the first line that names all of `columns`. A column that it lacks may go by an alias.
+
+    `wanted` is how an error describes the header, where `columns` are not the whole story.
+    """
     text = read_text(path)
     for delimiter in _DELIMITERS:
         lines = _lines(path, text, delimiter)
@@ -73,7 +81,7 @@ def read_table(path: Path, columns: Sequence[str], aliases: Mapping[str, Sequenc
                 if twice := [name for name in (*columns, *aliases) if header.count(name) > 1]:
                     raise UsageError(f"{path}, line {line}: there are two columns called '{twice[0]}'. Remove one.")
                 return [_row(path, number, header, row) for number, row in lines if row != cells]
-    raise UsageError(f"{path} needs a header line with the columns {', '.join(columns)}.")
+    raise UsageError(f"{path} needs a header line with the columns {wanted or ', '.join(columns)}.")
 
 
 def _header(cells: Sequence[str], aliases: Mapping[str, Sequence[str]]) -> list[str]:
@@ -89,7 +97,7 @@ def _lines(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[st
     try:
         for row in reader:
             cells = [cell.strip().strip("\ufeff\x1a") for cell in row]
-            if any(cells):
+            if any(cells) and not cells[0].startswith("```"):
                 yield reader.line_num, cells
     except csv.Error as error:
         raise UsageError(f"{path}, line {reader.line_num}: {error}. Check its quotes.") from error
@@ -100,6 +108,11 @@ def _row(path: Path, line: int, header: list[str], cells: list[str]) -> TableRow
     if any(cells[len(header) :]):
         raise row.error(f"{len(cells)} cells under {len(header)} columns. Quote the cells that hold a separator.")
     return row
+
+
+def spelling_key(text: str) -> str:
+    """The same for two ways of typing one name."""
+    return " ".join(unicodedata.normalize("NFKC", text).translate(_PLAIN_MARKS).casefold().split()).rstrip(".")
 
 
 def escaped(text: str) -> str:

@@ -1,5 +1,6 @@
 """A paragraph for a paper's methods section, from a run's meta file."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
@@ -49,6 +50,16 @@ def _credits(models: Mapping[str, str]) -> Iterator[str]:
         entry = known.get(digest)
         about = _about(entry) if entry else "not among this release's models, so take its credit from where it came."
         yield f"{Path(name).name} (SHA-256 {digest[:12]}): {about}"
+    # One model's credit may point to another's, which then has to be there too.
+    cited = [
+        name
+        for digest in models.values()
+        if digest in known
+        for name in re.findall("`(.+?)`", known[digest].training_data)
+    ]
+    for name in dict.fromkeys(cited):
+        if name in registry().models and name not in models:
+            yield f"{name}, named above: {_about(registry().model(name))}"
 
 
 def _about(entry: ModelEntry) -> str:

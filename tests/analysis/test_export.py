@@ -8,7 +8,10 @@ from pympi import Eaf
 from emocore import Failure
 from emocore.cli.results import export
 from emocore.errors import UsageError
+from emocore.models.registry import registry
 from emocore.outputs.elan import file_names
+from emocore.outputs.meta import read_meta
+from emocore.outputs.methods import methods_text
 from tests.analysis.films import RIGHT, film, person, spelt
 
 SCHEMA_1 = Path(__file__).parents[1] / "outputs" / "schema_1"
@@ -84,6 +87,11 @@ def test_the_methods_credit_the_weights_that_ran_and_not_their_successors():
     (face,) = [line for line in text.splitlines() if line.startswith("- face (")]
     assert "FER-2013" in face and "ExpW" not in face
     assert "- face-calibration (SHA-256 db35e6abc615): not among this release's models" in text
+
+
+def test_a_credit_that_points_to_another_model_brings_that_along():
+    weights = {"face": next(iter(registry().model("face").files.values()))}
+    assert "Barsoum" in methods_text(read_meta(SCHEMA_1 / "video.csv").model_copy(update={"models": weights}))
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,8 @@ def names(tmp_path):
         CLEAN.replace(",", "\t").encode("utf-16"),
         f"Who is who,,\n\n{CLEAN},,,,,,\n",
         CLEAN.replace("Zoë,3", "zoe\u0308\N{NO-BREAK SPACE},3"),
+        CLEAN.replace("Zoë,3", "\u200b\uff3aoë.\0,3"),
+        f"```csv\n{CLEAN}```\n".replace("340", "1\N{NARROW NO-BREAK SPACE}340").replace("220", "\uff12\uff120"),
         CLEAN.replace(",1,", ",1.0,").replace(",3,", ",#3,"),
         CLEAN.replace(",,,,\n", ",NA,NA,NA,NA\n").replace("Ben,,", "Ben,NA,"),
         CLEAN.replace("p01.mp4", "P01.MP4"),
@@ -77,7 +79,7 @@ def test_rows_that_take_nobody_are_pointed_out(names, caplog):
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        ("file,who,id\np01,A,1\n", "columns name"),
+        ("file,who,id\np01,A,1\n", "header line with the columns file, name, and either"),
         ("file,name\np01,A\n", "either id or x1"),
         ("file,name,id\n", "no people"),
         ("file,name,id\np01,,1\n", "no names"),
@@ -91,6 +93,7 @@ def test_rows_that_take_nobody_are_pointed_out(names, caplog):
         ("file,name,id,x1,y1,x2,y2\np01,A,1,0,0,9,9\n", "both an id and a seat"),
         ("file,name,x1,y1,x2,y2\np01,A,0,0,9,\n", "four numbers"),
         ("file,name,x1,y1,x2,y2\np01,A,0,0,0.5,1\n", "fractions"),
+        ("file;name;x1;y1;x2;y2\np01;A;1.040;0;1.280;720\n", "looks like thousands"),
         ("file,name,x1,y1,x2,y2\np01,A,200,0,100,90\n", "not a width and a height"),
         ("file,name,x1,y1,x2,y2\np01,A,0,0,9,9\np01,B,0,0,9,9\n", "this seat is named both"),
     ],

@@ -44,7 +44,7 @@ class NetworkFit:
 
     def trainer(self, prepared: Prepared, seed: int, scratch: Cache) -> "NetworkTrainer":
         """Its rows are the training split's, then the validation split's."""
-        from emocore.training.calibration import UNSEEN
+        from emocore.trained.calibration import UNSEEN
         from emocore.training.network_trainer import NetworkTrainer
 
         parts = [(prepared.train, prepared.folds)]

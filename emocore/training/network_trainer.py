@@ -16,11 +16,11 @@ from emocore.pipeline.settings import validated
 from emocore.runtime.device import torch_name
 from emocore.runtime.resources import Resources
 from emocore.runtime.torch_runner import tensor_of
+from emocore.trained.calibration import CALIBRATING, UNSEEN, carried_over, network_scaling
 from emocore.trained.folder import code_digest
 from emocore.trained.network import NetworkFile, NetworkModality
 from emocore.trained.space import LabelledRows
 from emocore.training.architecture import Architecture
-from emocore.training.calibration import CALIBRATING, UNSEEN, carried_over, network_scaling
 from emocore.training.loop import fit
 
 _ROWS_PER_CALL = 16

@@ -30,10 +30,10 @@ from emocore.pipeline.pipeline import Pipeline
 from emocore.pipeline.settings import M, validated
 from emocore.runtime.device import torch_name
 from emocore.runtime.resources import Resources
+from emocore.trained.calibration import CALIBRATING, matrix_scaling, temperature
 from emocore.trained.folder import Description, Model, Weights, check_destination, code_digest, write_model
 from emocore.trained.network import NetworkModality
 from emocore.trained.space import LabelledRows, LabelSpace
-from emocore.training.calibration import CALIBRATING, matrix_scaling, temperature
 from emocore.training.card import recipe_card
 from emocore.training.features import with_cached_cues
 from emocore.training.network_fit import NetworkFit

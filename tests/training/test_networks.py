@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from emocore import Pipeline, read_dataset, train
 from emocore.errors import ModelError, UsageError
+from emocore.trained.calibration import network_scaling
 from emocore.trained.network import NetworkFile
 from emocore.trained.space import LabelledRows, LabelSpace
-from emocore.training.calibration import network_scaling
 from emocore.training.network_trainer import NetworkTrainer
 from tests.training.toy_network import SwatchNet
 from tests.training.toys import GREEN, RED, TOY, picture

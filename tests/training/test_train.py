@@ -5,8 +5,8 @@ from emocore import Pipeline
 from emocore.datasets.layouts import read_dataset
 from emocore.errors import UsageError
 from emocore.evaluation.metrics import calibration_error
+from emocore.trained.fitting import fit_head
 from emocore.trained.space import LabelledRows, LabelSpace
-from emocore.training.heads import fit_head
 from emocore.training.trainer import train
 from emocore_plugins.perception.faces import Faces
 from tests.training.toys import BLUE, GREEN, RED, TOY, Tint, picture

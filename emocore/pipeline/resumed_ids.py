@@ -17,7 +17,7 @@ from emocore.media.inputs import Break
 from emocore.pipeline.assembly import PEOPLE, Assembly
 
 _SAME_PERSON = 0.5
-_GLIMPSE_S = 5.0
+_GLIMPSE_S, _GONE_S = 6.5, 1.5  # it ends with a while without them, or whoever comes next would seem to be them
 _MOST_GONE, _RETURN_S = 64, 3600.0  # whom the bundled tracker knows again
 
 Written = tuple[float, int, list[tuple[int, Sequence[float]]]]  # a frame's time and index, and its ids and boxes
@@ -28,14 +28,17 @@ class Glimpses:
 
     def __init__(self) -> None:
         self._frames: dict[int, deque[Written]] = {}  # whoever was seen last comes last
+        self._seen_s: dict[int, float] = {}  # of those whose glimpse goes on
 
     def note(self, frame: Written, faces: Sequence[int]) -> None:
-        for person in faces:
+        lately = {person: seen_s for person, seen_s in self._seen_s.items() if frame[0] - seen_s <= _GONE_S}
+        self._seen_s = lately | dict.fromkeys(faces, frame[0])
+        for person in self._seen_s:
             self._frames[person] = frames = self._frames.pop(person, deque())
             frames.append(frame)
             while frames[0][0] < frame[0] - _GLIMPSE_S:
                 frames.popleft()
-        for person in list(self._frames)[: -_MOST_GONE - len(faces)]:
+        for person in list(self._frames)[: -_MOST_GONE - len(self._seen_s)]:
             del self._frames[person]
 
     def of_those_gone(self, replay_from_s: float, break_s: float) -> list[Written]:

@@ -164,7 +164,7 @@ models:
     summary: Small networks that find walking and its cadence, arm swing, stride and head height, and a linear step to emotion
     source: {bundled: emocore_plugins.gait/weights}
     files:
-      gait.safetensors: ad2603aea9c877fddc0c1d6e6bf848b151fca73b4d25d8a040b7ced45ba5e455
+      gait.safetensors: 6964a52a14329ad2483fa26781a11c9f5cf6b6115f6d6b9b0add2cbb6a3c4ee0
     licence: non-commercial research use only, as its training data is
     commercial_use: false
     training_data: >-
@@ -172,7 +172,9 @@ models:
       and 100STYLE (Mason et al. 2022, CC BY 4.0); all seen through simulated cameras
     labels: angry, happy, sad and neutral
     preprocessing: 1.1 to 3 seconds of 2-D joints at up to 10 a second, in body sizes
-    score: 54.5% balanced accuracy on simulated noisy views of held-out actors, where chance is 25%
+    score: >-
+      54.5% balanced accuracy on simulated noisy views of held-out actors, where chance is 25%; 41.4% under the everyday
+      shares that it assumes by default
     recipe: emocore train --recipe gait DATA -o MODEL
 
   siglip:

@@ -20,12 +20,14 @@ from emocore.geometry import ious
 from emocore.labels import GAIT_EMOTIONS
 from emocore.plugin import Evidence
 from emocore_plugins.gait import features as at
-from emocore_plugins.gait.recipe.default import Folds
+from emocore_plugins.gait.modality import under_prior
+from emocore_plugins.gait.recipe.default import EVERYDAY, Folds
 from emocore_plugins.gait.recipe.motion import read_clips
 from emocore_plugins.gait.recipe.simulation import Examples, clean_views, noisy_views
 from emocore_plugins.gait.window import PoseWindow
 
 VIDEOS = {"TUD-Campus": 71, "PETS09-S2L1": 200}  # frames
+UNLABELLED = ("intel_two_walking", "intel_worker_walking", "intel_store_aisle")
 WALKS_FROM, STANDS_BELOW = 0.3, 0.1  # box heights a second
 
 
@@ -66,6 +68,8 @@ def fold_rows(directions, folds, clean, noisy):
         split = PredefinedSplit(folds.of_clip)
         return cross_val_predict(model, features, folds.labels, cv=split, method="predict_proba")
 
+    _, through_noise = scores(folds.held_out_traits(noisy), noisy.clips)
+    everyday = under_prior(through_noise, EVERYDAY["emotion.prior"])
     every = np.arange(len(directions))
     seen = folds.held_out_traits(clean)
     all_round = pd.DataFrame(seen).groupby(clean.clips).mean().to_numpy()
@@ -75,7 +79,8 @@ def fold_rows(directions, folds, clean, noisy):
         fold_row("Clean 3-D: the four traits, measured exactly", folds, every, linear(exact, strength=1)),
         fold_row("`gait`, mean of 8 clean views", folds, *scores(all_round, every)),
         fold_row("`gait`, one clean view", folds, *scores(seen, clean.clips)),
-        fold_row("`gait`, one noisy view", folds, *scores(folds.held_out_traits(noisy), noisy.clips)),
+        fold_row("`gait`, one noisy view", folds, noisy.clips, through_noise),
+        fold_row("The same under the everyday shares", folds, noisy.clips, everyday),
     ]
 
 
@@ -127,6 +132,19 @@ def noise_row(name, windows):
     return [name, f"{posed.sum(1).mean():.0f}", *(f"{share:.0%}" for share in shown), *changes]
 
 
+def reading_row(name, seen, prior):
+    scores = np.reshape([one[4].scores for one in seen if isinstance(one[4], Evidence)], (-1, len(GAIT_EMOTIONS)))
+    shares, equal = (np.bincount(one.argmax(1), minlength=4) / max(len(one), 1) for one in (scores, scores / prior))
+    negative = np.isin(GAIT_EMOTIONS, ("angry", "sad"))
+    return [name, len(scores), *(f"{one:.0%}" for one in (*shares, shares[negative].sum(), equal[negative].sum()))]
+
+
+def print_readings(videos, prior):
+    fresh = [one for name, seen in videos.items() if not name.startswith("PETS") for one in seen]
+    rows = [reading_row(name, seen, prior) for name, seen in (videos | {"All but PETS09": fresh}).items()]
+    print_table(["Video", "Readings", *GAIT_EMOTIONS, "Angry or sad", "The same under equal shares"], rows)
+
+
 def print_real(videos, folder, simulated):
     rows = [pedestrian_row(name, matched(seen, folder / f"{name}.gt.txt")) for name, seen in videos.items()]
     print_table(["Video", "Walkers read", *GAIT_EMOTIONS, "Walking frames read", "Standing frames read"], rows)
@@ -160,6 +178,10 @@ def main(data: Path, only: str | None):
     if only != "folds":
         with Pipeline(["gait"], explainers=[], smoothing_s=0) as pipeline:
             videos = {name: list(sightings(pipeline, folder / f"{name}.mp4", count)) for name, count in VIDEOS.items()}
+            others = {
+                name: list(sightings(pipeline, folder.parent / "people" / f"{name}.mp4", 200)) for name in UNLABELLED
+            }
+            print_readings(videos | others, pipeline.assembly.modalities["gait"].prior)
         print_real(videos, folder, simulated_windows(walks))
 
 

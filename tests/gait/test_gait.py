@@ -96,3 +96,27 @@ def test_sides_that_keep_swapping_leave_the_cadence(read, walker):
 @pytest.mark.parametrize("value", [0, np.nan])
 def test_a_collapsed_pose_is_absent(read, walker, value):
     assert read(changed(walker(), lambda points, _: points * value)) == [Absent("pose too unsteady")]
+
+
+def test_everyday_shares_only_reweigh_the_evidence(read, walker, pipeline):
+    window = EMPTY
+    for step in range(30):
+        window = window.extended(walker(0.7, 0.12)(step / 10), step / 10)
+    with Pipeline(["gait"], explainers=[], device="cpu", options={"gait": {"everyday": False}}) as acted:
+        (equal,) = acted.assembly.modalities["gait"].predict(Batch([], cues={"pose_window": [window]}))
+    (everyday,) = read(walker(0.7, 0.12))
+    assert [GAIT_EMOTIONS[one.scores.argmax()] for one in (equal, everyday)] == ["sad", "neutral"]
+    ratios = everyday.scores / pipeline.assembly.modalities["gait"].prior
+    assert ratios / ratios.sum() == pytest.approx(equal.scores, abs=1e-4)
+
+
+def test_a_limb_that_is_placed_but_hidden_still_counts(pipeline, walker):
+    def last(visibility):
+        session = pipeline.session()
+        for step in range(20):
+            pose = replace(walker()(step / 10), visibility=np.where(np.isin(range(33), LEGS), visibility, 1.0))
+            result = session.push(BLANK, pose.time_s, boxes=BOX, cues={"pose": [pose]})
+        return result.people[0].modalities["gait"]
+
+    assert last(0.45).scores == last(1.0).scores
+    assert last(0.2).absent == "legs hidden"

@@ -68,7 +68,7 @@ class Gaits:
     strides_hz: np.ndarray
     features: np.ndarray
     traits: np.ndarray  # cadence, arm swing, stride and head height, in standard deviations of the training walks
-    scores: np.ndarray
+    scores: np.ndarray  # for equal shares of the emotions
 
 
 class GaitReader:
@@ -83,7 +83,17 @@ class GaitReader:
         traits = self._traits(features)
         scores = softmax(traits @ self._arrays["emotion.weights"] + self._arrays["emotion.bias"])
         walking = sigmoid(self._walking(np.column_stack([features, measured.travel]))[:, 0])
+        if "walking.limits" in self._arrays:
+            # Someone who stops or turns shows no rhythm and stays in place, and would pass for a slow, sad walker.
+            most_doubt, least_speed = self._arrays["walking.limits"]
+            doubt = features[:, measured.waves.shape[2] + 1]
+            walking = np.where((doubt > most_doubt) & (measured.travel[:, 0] < least_speed), 0.0, walking)
         return Gaits(walking, np.exp(features[:, 0]), features, traits, scores)
+
+
+def under_prior(scores: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    """Bayes' rule, for scores that assume equal shares."""
+    return scores * prior / (scores @ prior)[..., None]
 
 
 def rhythm_inputs(measured: Measured) -> np.ndarray:
@@ -103,6 +113,9 @@ def features_of(measured: Measured, rhythm: Perceptron) -> np.ndarray:
 
 class GaitOptions(Options):
     threshold: float = Field(default=0.5, ge=0, le=1, description="How sure the network must be that someone walks.")
+    everyday: bool = Field(
+        default=True, description="Expect mostly neutral walks. Turn it off where the four emotions are equally likely."
+    )
     architecture: Literal["default", "emersk"] = Field(default="default", description="Which network reads the walk.")
 
 
@@ -117,7 +130,9 @@ class GaitModality(Modality):
 
     def __init__(self, options: GaitOptions, resources: Resources) -> None:
         super().__init__(options, resources)
-        self._reader = GaitReader(resources.arrays("gait"))
+        arrays = resources.arrays("gait")
+        self._reader = GaitReader(arrays)
+        self.prior = arrays.get("emotion.prior") if options.everyday else None
 
     def predict(self, batch: Batch) -> list[Evidence | Absent]:
         windows = batch.cues["pose_window"]
@@ -142,7 +157,7 @@ class GaitModality(Modality):
         values = {"steps_per_minute": round(120 * float(gaits.strides_hz[row]))}
         features = np.concatenate([gaits.traits[row], np.nan_to_num(gaits.features[row])], dtype=np.float32)
         return Evidence(
-            gaits.scores[row],
+            gaits.scores[row] if self.prior is None else under_prior(gaits.scores[row], self.prior),
             reliability=float(gaits.walking[row]),
             features=features,
             details={**values, "described": described},

@@ -19,6 +19,11 @@ from emocore_plugins.gait.recipe.motion import RATE_HZ, Clip, read_clips
 from emocore_plugins.gait.recipe.simulation import Examples, clean_views, noisy_views
 
 VARIETY = 0.12
+# Chosen on PETS09 and on people who stand at a table. No everyday footage has labels, so the shares are assumed.
+EVERYDAY = {
+    "emotion.prior": np.array([0.125, 0.2, 0.125, 0.55]),  # angry, happy, sad, neutral
+    "walking.limits": np.array([0.2, 0.35]),  # most doubt of the stride rate, unless the body travels this fast
+}
 _WRONG_RATES = 4  # for each window, beside the right one
 
 
@@ -129,6 +134,7 @@ def fitted(folds: Folds, others: pd.DataFrame) -> dict[str, np.ndarray]:
         **fit_walking([folds.varied, folds.clean], others, networks.rhythm).arrays("walking"),
         "emotion.weights": emotions.coef_.T,
         "emotion.bias": emotions.intercept_,
+        **EVERYDAY,
     }
     return {name: values.astype(np.float32) for name, values in arrays.items()}
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -52,14 +53,17 @@ def download_part(source: Source, name: str, prefix: str, staging: Path, *, prog
             return None
         header, start, size = part_header(listing, prefix)
         staging.mkdir(parents=True, exist_ok=True)
-        path = staging / f"part-{name}"
-        if not path.exists() or not len(header) < path.stat().st_size <= len(header) + size:
-            path.write_bytes(header)
         headers["Range"] = f"bytes={start}-{start + size - 1}"
-        done = path.stat().st_size - len(header)
-        with path.open("ab") as file:
-            http_get(url, file, resume_size=done, headers=headers, expected_size=size, displayed_filename=name,
+        # The client wants a file to itself. What an earlier try left there is continued, if it can be a beginning.
+        rest = staging / f"{name}.{start}-{size}"
+        with rest.open("a+b" if rest.exists() and rest.stat().st_size <= size else "w+b") as values:
+            done = values.tell()
+            http_get(url, values, resume_size=done, headers=headers, expected_size=size, displayed_filename=name,
                      tqdm_class=_bar(progress))  # fmt: skip
+            values.seek(0)
+            with (path := staging / f"part-{name}").open("wb") as file:
+                file.write(header)
+                shutil.copyfileobj(values, file)
         return path
 
 

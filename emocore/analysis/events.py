@@ -62,7 +62,8 @@ class Events:
         return found
 
     def _begin(self) -> None:
-        self._source, self._spans = "", Spans(ahead=1)
+        self._source = ""
+        self._spans: Spans = Spans(ahead=1)
         self._episodes = Episodes({}, self._hold_s, self._leave_s, is_patient=True)
         self._present: set[Who] = set()
         self._latest: dict[Who, Person] = {}

@@ -18,7 +18,7 @@ from emocore.results.record import Box, Person, Record, Result
 
 Who = int | str  # a person's name, or the id of someone who has none
 logger = logging.getLogger(__name__)
-_ALIASES = FILE_ALIASES | NAME_ALIASES | {"id": ("ids", "track", "track_id", "track id")}
+_ALIASES: dict[str, Sequence[str]] = {**FILE_ALIASES, **NAME_ALIASES, "id": ("ids", "track", "track_id", "track id")}
 _ALIASES |= dict.fromkeys(("seat", *CORNERS), ())
 _WANTED = "file, name, and either id or x1, y1, x2, y2"
 _EMPTY = ("", "na", "n/a", "nan", "-")  # as R, pandas and people leave a cell

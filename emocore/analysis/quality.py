@@ -120,7 +120,8 @@ class Quality:
         judged: set[Who] = {*named} or {
             who for who in unnamed if self._watches[who].tally.seen_s >= _PASSING * duration_s
         }
-        people = {who: self.of(who, who in judged) for who in (*named, *unnamed)}
+        everyone: list[Who] = [*named, *unnamed]
+        people = {who: self.of(who, who in judged) for who in everyone}
         damaged = [(run.start_s, run.end_s) for run in (*self._damaged, self._damage.current) if run]
         extra_ids = len(unnamed) - self._most_unnamed
         return VideoQuality(

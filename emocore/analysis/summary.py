@@ -197,16 +197,23 @@ class Summary:
 
     def _checked(self, stretch: _Stretch, everyone: Sequence[Who]) -> Iterator[tuple[Who | None, Cells]]:
         """Each person, or None if there is nobody, with the cells about quality."""
-        video = stretch.quality.finish() if stretch.quality else None
+        quality = stretch.quality
+        video = quality.finish() if quality else None
         shared = video_cells(video, video.concerns) if video else {}
-        unseen = shared | person_cells(stretch.quality.of("", is_judged=False)) if stretch.quality else {}
-        for who in everyone or [None]:
-            cells = shared if who is None else unseen
-            if video and stretch.quality and who is not None and (who in video.people or isinstance(who, str)):
-                person = video.people.get(who) or stretch.quality.of(who)
+        if not everyone:
+            yield None, self._kept(shared)
+        unseen = self._kept(shared | person_cells(quality.of("", is_judged=False))) if quality else {}
+        for who in everyone:
+            if video and quality and (who in video.people or isinstance(who, str)):
+                person = video.people.get(who) or quality.of(who)
                 own = [f"{title_of(who)}: {concern}" for concern in person.concerns]
-                cells = person_cells(person) | video_cells(video, video.concerns + own)
-            yield who, {name: value for name, value in cells.items() if name in self._checks}
+                yield who, self._kept(person_cells(person) | video_cells(video, video.concerns + own))
+            else:
+                yield who, unseen
+
+    def _kept(self, checks: Cells) -> Cells:
+        """Without those whose column a measure has."""
+        return {name: value for name, value in checks.items() if name in self._checks}
 
     def _changed(self, cells: Cells, baseline: Cells) -> Cells:
         known = [name for name in self._changes if name in cells and name in baseline]

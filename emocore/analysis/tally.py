@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from itertools import pairwise
 from statistics import median_low
 from typing import NamedTuple
@@ -16,11 +17,12 @@ _LEAST_S = 1e-6  # frames may share a timestamp
 # A wait for the next frame is a gap if it is longer than this, and this many times the usual wait around it.
 _GAP_S, _GAP_STEPS = 1.0, 4
 _AROUND = 8  # frames on either side
+_column_of = lru_cache(1024)(column_of)  # asked for each value of each frame
 
 
 def measured(person: Person) -> dict[str, float]:
     """By column."""
-    return {column_of(modality, name): value for modality, name, value in values_of(person)}
+    return {_column_of(modality, name): value for modality, name, value in values_of(person)}
 
 
 class Span(NamedTuple):

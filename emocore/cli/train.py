@@ -99,7 +99,7 @@ def _reproduced(options: dict[str, Any], design: dict[str, Any], settings: dict[
 
 @click.command("eval")
 @data_options
-@click.option("-o", "--output", metavar="DIR", type=click.Path(path_type=Path), help="Also save the report into DIR.")
+@click.option("-o", "--output", metavar="DIR", type=click.Path(path_type=Path), help="Save the report and predictions.")
 @click.option("--overwrite", is_flag=True, help="Replace the report that is in DIR.")
 @click.option("--split", metavar="NAME", help="train, val or test.  [default: test, or else val, or else everything]")
 @click.option("--by", metavar="A,B", help="Columns of subgroups.  [default: those of gender, age and ethnicity]")

@@ -12,21 +12,26 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
+from emocore.core.evidence import Evidence
 from emocore.cues import Absent
-from emocore.datasets.examples import TEST, TRAIN, VAL, Dataset, Example, folded, split_named
+from emocore.datasets.examples import Dataset, Example, folded
 from emocore.datasets.layouts import read_dataset
 from emocore.datasets.observing import Observation, Observer, absence, by_file, report_problems
-from emocore.datasets.splits import LEAK, contents_of, groups_of, leaks
 from emocore.errors import UsageError, unknown_name
 from emocore.evaluation.costs import Stopwatch
+from emocore.evaluation.cross_validation import cross_validated
 from emocore.evaluation.metrics import Outcomes, class_figures, confusion_of, figures_of, mean_answers, metrics_of
+from emocore.evaluation.predictions import predictions_of
 from emocore.evaluation.report import Report, Slice
+from emocore.evaluation.selection import TRAINED, Selection
 from emocore.hooks import Announcement
 from emocore.labels import CATEGORIES, GROUP_LABELS
 from emocore.pipeline.assembly import Assembly
 from emocore.pipeline.contracts import blamed_on
 from emocore.pipeline.pipeline import Pipeline
+from emocore.pipeline.settings import validated
 from emocore.trained.folder import Model
+from emocore.trained.heads import WithValues
 from emocore.trained.space import LabelSpace
 
 _PERSONAL = re.compile(r"(^|[_ ])(gender|sex|age|eth|ethnicity|race|skin)($|[_ ])")
@@ -69,22 +74,34 @@ def evaluate(
             name = pipeline.catalog.writer_of("group")
             raise UsageError(f"These are a group's labels. Add the explainer `{name}`, or name a model with --model.")
         model = Model.load(pipeline.settings.model.expanduser()) if pipeline.settings.model else None
-        chosen = _Selection(dataset, space, _split(dataset, split), model, progress)
-        examples, assembly = chosen.dataset.examples, pipeline.load().assembly
+        chosen = Selection(dataset, space, split, model, progress)
+        assembly = pipeline.load().assembly
         stopwatch, observer = Stopwatch(assembly), Observer(assembly, pipeline.settings)
-        observations = _observed(observer, examples, progress)
-        names = list(assembly.modalities)
+        names, heads = list(assembly.modalities), [n for n, one in assembly.modalities.items() if one.retrained]
+        observations = _observed(observer, chosen.dataset.examples, progress)
+        # Training passes over what it cannot read, and that must not pass for a held-out set.
+        if TRAINED in chosen.left_out and not _is_any_read(observations, heads or names):
+            chosen.choose(with_trained=True)
+            observations = _observed(observer, chosen.dataset.examples, progress)
+        _check_problems(observations)
+        examples = chosen.dataset.examples
 
-        def outcomes_of(kept: Sequence[str]) -> Outcomes:
-            predicted = _of_groups(observations, space) if of_groups else _fused(observations, assembly, kept, space)
+        def outcomes_of(predicted: np.ndarray) -> Outcomes:
             return Outcomes(space, chosen.dataset.targets(space), predicted, chosen.groups)
 
         def cost_of(kept: Sequence[str]) -> float:
             return 1000 * stopwatch.seconds(kept) / max(observer.frames, 1)
 
-        whole = outcomes_of(names)
-        subsets = _subsets(names) if len(names) > 1 and not of_groups else {}
-        ablation = {title: _ablated(outcomes_of(kept), whole, cost_of(kept)) for title, kept in subsets.items()}
+        whole = outcomes_of(_of_groups(observations, space) if of_groups else _fused(observations, assembly, space))
+        folded = None
+        # The features of a network that was trained whole have seen the labels, whatever head is put on them.
+        if model and heads and not (chosen.held_out or of_groups or model.description.training.get("design")):
+            folded = cross_validated(observations, chosen.dataset, chosen.groups, model, heads)
+        ablated, joining = (folded[0], _untrained(pipeline, model)) if folded and model else (observations, assembly)
+        subsets = _subsets(names) if (len(names) > 1 or folded) and not of_groups else {}
+        parts = {title: outcomes_of(_fused(ablated, joining, space, kept)) for title, kept in subsets.items()}
+        ablation = {title: _ablated(part, parts["all"], cost_of(subsets[title])) for title, part in parts.items()}
+    absences = [None if got else absence(one, names) for one, got in zip(observations, whole.answered, strict=True)]
     return Report(
         data=dataset.name,
         split=chosen.split,
@@ -96,48 +113,17 @@ def evaluate(
         examples=len(examples),
         left_out=chosen.left_out,
         coverage=whole.answered.mean(),
-        unanswered=Counter(
-            absence(one, names) for one, got in zip(observations, whole.answered, strict=True) if not got
-        ),
+        unanswered=Counter(filter(None, absences)),
         figures=figures_of(whole),
         classes=class_figures(whole),
         confusion=confusion_of(whole),
         subgroups={column: _subgroups(whole, examples, column) for column in columns},
         ablation=ablation,
         cost_ms=cost_of(names),
+        ablation_folds=folded[1] if folded else None,
+        ablation_fusion=joining.fusion_name if joining.fusion_name != assembly.fusion_name else None,
+        predictions=predictions_of(examples, whole, absences, parts["all"] if folded else None),
     )
-
-
-class _Selection:
-    """The examples to measure on: labelled, of the split, and unknown to the model."""
-
-    def __init__(
-        self, dataset: Dataset, space: LabelSpace, split: str | None, model: Model | None, progress: bool
-    ) -> None:
-        examples = dataset.examples
-        contents = contents_of(examples, None, progress)
-        groups = groups_of(examples, contents)
-        wanted = np.array([split in (None, example.split) for example in examples])
-        unfit = {"no label to score": np.isnan(dataset.targets(space)).all(1), LEAK: leaks(examples, groups)}
-        trained = np.isin(groups, groups[model.has_seen([one.digest for one in contents]) if model else []])
-        self.held_out = bool((wanted & ~trained & ~np.any(list(unfit.values()), 0)).any())
-        if self.held_out:
-            unfit["the model was trained on it or its subject"] = trained
-        self.left_out: dict[str, int] = {}
-        for reason, rows in unfit.items():
-            self.left_out |= {reason: int((wanted & rows).sum())} if (wanted & rows).any() else {}
-            wanted &= ~rows
-        if not wanted.any():
-            why = "; ".join(f"{reason}: {count}" for reason, count in self.left_out.items())
-            raise UsageError(f"{dataset.name} has no example to measure on. Left out: {why}.")
-        self.dataset, self.groups, self.split = dataset.only(wanted), groups[wanted], split
-
-
-def _split(dataset: Dataset, typed: str | None) -> str | None:
-    present = [name for name in (TEST, VAL, TRAIN) if any(example.split == name for example in dataset.examples)]
-    if typed is not None and split_named(typed) not in present:
-        raise unknown_name("split", typed, present)
-    return split_named(typed) if typed else next(iter(present), None)
 
 
 def _columns(dataset: Dataset, by: Sequence[str] | None) -> list[str]:
@@ -152,19 +138,38 @@ def _observed(observer: Observer, examples: Sequence[Example], progress: bool) -
     found: dict[int, Observation] = {}
     for rows in tqdm(by_file(examples), "Evaluating", unit="file", leave=False, disable=None if progress else True):
         found.update(zip(rows, observer.observe([examples[row] for row in rows]), strict=True))
-    report_problems(list(found.values()))
-    if all(one.problem for one in found.values()):
-        raise UsageError(f"No file could be analysed. The first: {found[0].problem}")
     return [found[row] for row in range(len(examples))]
 
 
+def _check_problems(observations: Sequence[Observation]) -> None:
+    report_problems(observations)
+    if all(one.problem for one in observations):
+        raise UsageError(f"No file could be analysed. The first: {observations[0].problem}")
+
+
+def _is_any_read(observations: Sequence[Observation], names: Sequence[str]) -> bool:
+    answers = (moment.readings[name] for one in observations for moment in one.moments for name in names)
+    return any(isinstance(answer, Evidence) for answer in answers)
+
+
+def _untrained(pipeline: Pipeline, model: Model) -> Assembly:
+    """With the preset's fusion in place of one that was learned from the model's examples."""
+    assembly, space = pipeline.assembly, model.description.space
+    if assembly.fusion_name != model.description.fusion:
+        return assembly
+    name = pipeline.resources.store.registry.preset(pipeline.settings.preset).fusion
+    kind = pipeline.catalog.load(name, "fusion")
+    fusion = kind(validated(kind.Options, pipeline.settings.options.get(name, {}), name), pipeline.resources)
+    return replace(assembly, fusion_name=name, fusion=WithValues(fusion, space))
+
+
 def _fused(
-    observations: Sequence[Observation], assembly: Assembly, kept: Sequence[str], space: LabelSpace
+    observations: Sequence[Observation], assembly: Assembly, space: LabelSpace, kept: Sequence[str] | None = None
 ) -> np.ndarray:
-    """Each example's targets: the pipeline's own verdicts, or its fusion's without some of the modalities."""
+    """Each example's targets: the pipeline's own verdicts, or its fusion's of the readings of `kept`."""
     moments = [moment for one in observations for moment in one.moments]
     verdicts = [moment.verdict for moment in moments]
-    if len(kept) < len(assembly.modalities):
+    if kept is not None:
         people = [{n: one if n in kept else _LEFT_OUT for n, one in moment.readings.items()} for moment in moments]
         with blamed_on(assembly.fusion_name):
             verdicts = list(assembly.fusion.fuse(people, assembly.modalities, assembly.labels))
@@ -182,7 +187,7 @@ def _of_groups(observations: Sequence[Observation], space: LabelSpace) -> np.nda
 
 def _subsets(names: Sequence[str]) -> dict[str, Sequence[str]]:
     without = {f"without {name}": [other for other in names if other != name] for name in names if len(names) > 2}
-    return {"all": names, **{f"{name} alone": [name] for name in names}, **without}
+    return {"all": names, **{f"{name} alone": [name] for name in names if len(names) > 1}, **without}
 
 
 def _slice(outcomes: Outcomes, measured: Outcomes) -> Slice:

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from pydantic import BaseModel
-from scipy.stats import rankdata
+from scipy.stats import binomtest, rankdata
 from sklearn.metrics import average_precision_score, confusion_matrix
 
 from emocore.trained.space import LabelSpace
+
+_LEAST_GROUPS = 5  # to resample
 
 
 class Estimate(BaseModel):
@@ -56,14 +58,19 @@ class Outcomes:
         return Outcomes(self.space, self.truth, np.where(np.isnan(self.predicted), fill, self.predicted), self.groups)
 
     def interval(self, measure: Callable[[np.ndarray], float]) -> Estimate:
-        """Of `measure(row_indices)`. Resampling inflates a mAP, so the draws are centred on the measured value."""
+        """Of `measure(row_indices)`. Resampling inflates a mAP, so the draws are centred on the measured value.
+
+        There is none from a handful of groups, or where the draws agree: that shows a small sample, not a sure figure.
+        """
         order = np.argsort(self.groups, kind="stable")
         members = np.split(order, np.flatnonzero(np.diff(self.groups[order])) + 1)
         value = measure(order)
-        if len(members) < 2:
+        if len(members) < _LEAST_GROUPS:
             return Estimate(value=value)
         draws = bootstrap(lambda at: measure(np.concatenate([members[one] for one in at])), len(members))
         low, middle, high = np.nanpercentile(draws, (2.5, 50, 97.5))
+        if not high - low > 1e-9:
+            return Estimate(value=value)
         return Estimate(value=value, low=low + value - middle, high=high + value - middle)
 
 
@@ -73,15 +80,29 @@ class Metric:
     formula: Callable[[np.ndarray, np.ndarray], float]  # of the truth and the prediction
     headline: bool = False
     resampled: bool = True  # resampling inflates a calibration error, so that gets no interval
+    bounds: tuple[float, float] = (0, 1)
 
     def __call__(self, outcomes: Outcomes) -> float:
         truth, predicted = outcomes.pairs(self.columns)
         return float(self.formula(truth, predicted)) if len(truth) else np.nan
 
     def figure(self, outcomes: Outcomes) -> Estimate:
-        return (
+        found = (
             outcomes.interval(lambda rows: self(outcomes[rows])) if self.resampled else Estimate(value=self(outcomes))
         )
+        ends = [end for end in (found.low, found.high) if end is not None]
+        if self.formula is _accuracy:
+            ends += self._wilson(outcomes, found)
+        low, high = np.clip([min(ends), max(ends)], *self.bounds).tolist() if ends else (None, None)
+        return Estimate(value=found.value, low=low, high=high)
+
+    def _wilson(self, outcomes: Outcomes, resampled: Estimate) -> list[float]:
+        """Resampling makes too narrow an interval near 0 and 1. Where it made none, each group counts as one trial."""
+        groups = outcomes.groups[~np.isnan((outcomes.truth + outcomes.predicted)[:, self.columns]).any(1)]
+        trials = len(set(groups)) if resampled.low is None else len(groups)
+        if trials < 2:
+            return []
+        return [resampled.value, *binomtest(round(resampled.value * trials), trials).proportion_ci(method="wilson")]
 
     def baseline(self, outcomes: Outcomes) -> float:
         truth, _ = outcomes.pairs(self.columns)
@@ -98,14 +119,14 @@ def metrics_of(space: LabelSpace) -> dict[str, Metric]:
         }
     elif space.classes:
         metrics = {
-            "accuracy": Metric(classes, lambda truth, scores: _hits(truth, scores).mean(), True),
+            "accuracy": Metric(classes, _accuracy, True),
             "balanced accuracy": Metric(classes, lambda truth, scores: np.nanmean(_recalls(truth, scores))),
             "mAP": Metric(classes, _precision),
             "calibration error": Metric(classes, _top_error, resampled=False),
         }
     for at, name in enumerate(space.ratings, len(space.classes)):
-        metrics[f"{name} error"] = Metric(slice(at, at + 1), _error, True)
-        metrics[f"{name} correlation"] = Metric(slice(at, at + 1), _correlation)
+        metrics[f"{name} error"] = Metric(slice(at, at + 1), _error, True, bounds=(0, np.inf))
+        metrics[f"{name} correlation"] = Metric(slice(at, at + 1), _correlation, bounds=(-1, 1))
     return metrics
 
 
@@ -144,6 +165,10 @@ def confusion_of(outcomes: Outcomes) -> list[list[int]] | None:
 
 def _hits(truth: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return (truth.argmax(1) == scores.argmax(1)) & scores.any(1)
+
+
+def _accuracy(truth: np.ndarray, scores: np.ndarray) -> float:
+    return _hits(truth, scores).mean()
 
 
 def _recalls(truth: np.ndarray, scores: np.ndarray) -> np.ndarray:

@@ -7,15 +7,17 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from tabulate import tabulate
 
 from emocore.errors import UsageError
 from emocore.evaluation.metrics import ClassFigures, Estimate
 from emocore.lettering import text_width, write_text
 from emocore.outputs.table import printable
+from emocore.outputs.tidy_csv import csv_text
+from emocore.results.record import Cells
 
-_MARKDOWN, _JSON, _PICTURE = _FILES = ("report.md", "report.json", "confusion.png")
+_MARKDOWN, _JSON, _PICTURE, _PREDICTIONS = _FILES = ("report.md", "report.json", "confusion.png", "predictions.csv")
 
 _CELL, _TEXT, _GAP, _LONGEST_NAME = 56, 16, 12, 28
 _PAPER, _INK, _FULL = (255, 255, 255), (20, 20, 24), (8, 69, 148)
@@ -50,6 +52,9 @@ class Report(BaseModel):
     subgroups: dict[str, dict[str, Slice]]
     ablation: dict[str, Slice]
     cost_ms: float  # for a frame, without decoding
+    ablation_folds: int | None = None  # if the heads were fitted again, without each fold in turn
+    ablation_fusion: str | None = None  # what then stood in for a learned fusion
+    predictions: list[Cells] = Field(default=[], exclude=True, repr=False)  # a row for each example
 
     def __str__(self) -> str:
         parts = [self._opening(), figure_table(self.figures) if self.figures else ""]
@@ -63,15 +68,17 @@ class Report(BaseModel):
             parts += [f"## By {literal(column)}", _slices(literal(column), slices)]
         if self.ablation:
             note = "On all examples: no answer counts as a wrong class, a chance of zero or the mean rating."
-            parts += ["## Ablation", note, _slices("Modalities", self.ablation)]
+            parts += ["## Ablation", self._ablation_method(), note, _slices("Modalities", self.ablation)]
         return "\n\n".join(filter(None, parts))
 
     def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
-        """Write report.md, report.json and, where each example has one class, confusion.png."""
+        """Write report.md, report.json, predictions.csv and, where each example has one class, confusion.png."""
         folder = Path(folder)
         check_report_folder(folder, overwrite)
         shown = f"\n\n![The confusion matrix]({_PICTURE})" if self.confusion else ""
         files = {_MARKDOWN: f"{self}{shown}\n".encode(), _JSON: self.model_dump_json(indent=2).encode()}
+        if self.predictions:
+            files[_PREDICTIONS] = csv_text([self.predictions[0], *(row.values() for row in self.predictions)]).encode()
         if self.confusion:
             picture = confusion_picture(list(self.classes), self.confusion)
             files[_PICTURE] = cv2.imencode(".png", picture[..., ::-1])[1].tobytes()
@@ -83,13 +90,25 @@ class Report(BaseModel):
         except OSError as error:
             raise UsageError(f"Cannot write the report to {folder}: {error.strerror}.") from error
 
+    def _ablation_method(self) -> str:
+        if not self.ablation_folds:
+            return (
+                "" if self.held_out else "NOT held out either: the model cannot be cross-validated on these examples."
+            )
+        fusion = f" The learned fusion has seen them all, so {self.ablation_fusion} stands in for it."
+        return (
+            f"Cross-validated in {self.ablation_folds} folds: each example is read by heads that were fitted again "
+            f"without its subject, video or picture.{fusion if self.ablation_fusion else ''}"
+        )
+
     def _opening(self) -> str:
         split = f", {self.split} split" if self.split else ""
         model = f"The model {literal(self.model)}, on" if self.model else "Read from"
         seen = "" if self.held_out else " (training data: NOT held out)"
+        elsewhere = "The ablation below has" if self.ablation_folds else "Its README.md has"
         lines = [
             f"# Evaluation on {literal(self.data)}{split}{seen}\n",
-            "" if self.held_out else "The model was trained on all of it. Its README.md has held-out figures.",
+            "" if self.held_out else f"The model was trained on all of it. {elsewhere} held-out figures.",
             f"{model} {literal(', '.join(self.modalities))}; fusion {self.fusion}; {self.cost_ms:.0f} ms a frame.",
             f"Coverage: {self.coverage:.1%} of {self.examples} examples got an answer, and the figures are for those.",
             f"No answer: {counted(self.unanswered)}." if self.unanswered else "",

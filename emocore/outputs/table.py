@@ -121,7 +121,7 @@ class Table:
         if person:
             votes = sorted(person.modalities.items(), key=lambda vote: -vote[1].weight)
             cells |= {
-                "id": f"{person.id} {person.name or ''}",
+                "id": f"{person.id} {person.name}" if person.name else str(person.id),
                 "score": decimal((person.scores or {}).get(person.emotion or ""), 2),
                 "valence": decimal(person.valence, 1),
                 "arousal": decimal(person.arousal, 1),

@@ -224,7 +224,7 @@ def _timed(
         parts = item if isinstance(item, tuple) else (item, index / frame_rate)
         if len(parts) not in (2, 4):
             raise UsageError("`stream` takes frames, `(frame, time_s)` or `(frame, time_s, sound, sound_rate)`.")
-        if parts[2:] and parts[2] is not None:
+        if parts[2:] and parts[2] is not None and np.size(parts[2]):
             heard.append(np.array(parts[2], ndmin=1))  # a copy, since a microphone fills the same buffer again
             rate = parts[3]
         yield parts[1], (parts[0], rate)

@@ -4,8 +4,10 @@ import threading
 import numpy as np
 import pytest
 
-from emocore import InputError, events
+from emocore import InputError, Pipeline, events
+from emocore.hooks import Announcement
 from emocore.pipeline.asynchronous import in_thread
+from emocore.plugin import Evidence, Modality
 
 
 async def collected(items):
@@ -29,6 +31,28 @@ def test_it_gives_what_stream_gives_from_a_file_or_from_async_frames(face_pipeli
     ]
     with pytest.raises(InputError, match="no such file"):
         asyncio.run(collected(face_pipeline.astream(tmp_path / "missing.mp4")))
+
+
+class Ears(Modality):
+    needs = ("sound",)
+
+    def predict(self, batch):
+        sounds = [batch.cues["sound"][row.frame_position] for row in batch.rows]
+        return [Evidence(details={"samples": len(one.samples), "last": float(one.samples[-1])}) for one in sounds]
+
+
+def test_the_sound_of_frames_that_are_passed_over_comes_with_the_next():
+    buffer, picture = np.zeros(1600, np.int16), np.zeros((32, 32, 3), np.uint8)
+
+    async def camera():
+        for at in range(7):
+            buffer[:] = 1024 * at
+            yield picture, at / 10, buffer if at != 5 else [], 16000
+
+    plugins = [Announcement("ears", "modality", f"{__name__}:Ears", 1)]
+    with Pipeline("ears", plugins=plugins, face_crops=True, fps=10 / 3, device="cpu") as pipeline:
+        heard = [one.people[0].modalities["ears"].details for one in asyncio.run(collected(pipeline.astream(camera())))]
+    assert heard == [{"samples": 1600 * count, "last": at / 32} for count, at in ((1, 0), (3, 3), (2, 6))]
 
 
 def test_the_loop_goes_on_while_a_frame_is_analysed_and_a_cancelled_stream_is_closed():

@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 from sklearn.metrics import average_precision_score
@@ -23,6 +24,24 @@ def test_figures_against_worked_values():
     assert {name: figures[name].value for name in expected} == pytest.approx(expected)
     assert (figures["accuracy"].baseline, figures["pace error"].baseline) == pytest.approx((3 / 4, 5 / 3))
     assert outcomes.answered.tolist() == [True] * 4 + [False]
+
+
+@pytest.mark.parametrize(
+    ("hits", "groups", "shown"),
+    [
+        ([1] * 4, range(4), "1.000 (0.510 to 1.000)"),
+        ([0] * 4, range(4), "0.000 (0.000 to 0.490)"),
+        ([1] * 40, range(40), "1.000 (0.912 to 1.000)"),
+        ([1] * 40, [0, 1, 2, 3] * 10, "1.000 (0.510 to 1.000)"),
+        ([1] * 4, [0] * 4, "1.000"),
+    ],
+)
+def test_a_few_examples_never_look_certain(hits, groups, shown):
+    truth = np.eye(2)[np.arange(len(hits)) % 2]
+    predicted = np.where(np.array(hits, bool)[:, None], truth, 1 - truth)
+    figures = figures_of(Outcomes(LabelSpace(classes=("a", "b")), truth, predicted, np.array(groups)))
+    assert str(figures["accuracy"]) == shown
+    assert figures["mAP"].low is figures["balanced accuracy"].low is None
 
 
 def test_mean_average_precision_is_scikit_learns_also_with_ties():
@@ -52,6 +71,10 @@ def test_the_test_split_with_its_leaks_subgroups_and_ablation(tmp_path, save, ma
     report.save(tmp_path / "report")
     assert json.loads((tmp_path / "report/report.json").read_text())["classes"]["warm"]["average_precision"] == 1
     assert (np.asarray(Image.open(tmp_path / "report/confusion.png")) == (8, 69, 148)).all(-1).sum() > 2 * 50**2
+    rows = pd.read_csv(tmp_path / "report/predictions.csv")
+    assert (len(rows), rows["correct"].sum(), rows["gender"][0], rows["subject"][0]) == (17, 16, "F", 10)
+    assert (rows["predicted"][:16] == np.where(rows["score_warm"][:16] > 0.5, "warm", "cool")).all()
+    assert rows["file"][16].endswith("dark.png") and rows["absent"][16] == "too dark" and pd.isna(rows["predicted"][16])
     with pytest.raises(UsageError, match="--overwrite"):
         report.save(tmp_path / "report")
 
@@ -62,6 +85,25 @@ def test_training_pictures_never_pass_for_held_out(folder, tmp_path, save):
     save("data/warm/new.png", picture(RED, seed=99))
     report = evaluate(folder, model=model.folder, **TOY)
     assert (report.held_out, report.examples) == (True, 1)
+
+
+def test_without_a_split_the_ablation_is_cross_validated(tmp_path, save, manifest):
+    """Two subjects of opposite labels share each hem, so a head that has not seen one of them gets that one wrong."""
+    hems = [(190, 190, 60), (60, 190, 190), (190, 60, 190), (120, 120, 120)] * 2 + [BLUE] * 2
+    lines = ["file,label,subject"]
+    for seed in range(40):
+        subject = seed // 4
+        is_cool = subject in (0, 2, 5, 7, 8)
+        save(f"{seed}.png", picture(GREEN if is_cool else RED, hems[subject], seed))
+        lines.append(f"{seed}.png,{'cool' if is_cool else 'warm'},{subject}")
+    save("dark.png", np.zeros((32, 32, 3), np.uint8))
+    data = manifest(*lines, "dark.png,warm,50")
+    model = train(data, tmp_path / "model", modalities=["tint", "hem"], **TOY)
+    report = evaluate(data, model=model.folder, **TOY)
+    assert (report.held_out, report.examples, report.ablation_folds) == (False, 41, 5)
+    accuracies = {name: one.figures["accuracy"].value for name, one in report.ablation.items()}
+    assert accuracies["tint alone"] == 40 / 41 and accuracies["hem alone"] < 0.45
+    assert "Cross-validated in 5 folds" in str(report) and report.predictions[0]["cross_validated"] == "cool"
 
 
 def test_the_command_scores_the_bundled_face_on_other_spellings(tmp_path, save, astronaut, no_people, emocore):

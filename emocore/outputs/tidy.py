@@ -173,6 +173,8 @@ class Layout:
         people = [_put(self._person, cells, rest.get("person", {})) for cells, rest in zip(rows, rests, strict=True)]
         for person in people:
             person.update({key: list(person[key].values()) for key in _BOXES if key in person})
+            if found := person.get("modalities"):  # those with something in `more` must not jump the queue
+                person["modalities"] = {name: found[name] for name in (*self.modalities, *found) if name in found}
         return Result.model_validate({"time_s": None, **frame, "people": list(filter(None, people))})
 
     @cached_property

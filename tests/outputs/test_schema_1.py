@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from emocore import Failure, read_records, to_dataframe
+from emocore.analysis.summary import Summary
 from emocore.outputs.meta import read_meta
 from emocore.outputs.tidy import Layout
 
@@ -77,3 +78,11 @@ def test_they_are_summarised_and_reported(emocore, form, tmp_path):
     assert (first["id"], first["emotion"], first["seen_s"], second["frames_seen"]) == (1, "happy", 0.3, 3)
     assert emocore("report", results, "-o", tmp_path / "page.html").returncode == 0
     assert "clip.mp4" in (tmp_path / "page.html").read_text("utf-8")
+
+
+def test_every_format_gives_the_same_summary():
+    first, *others = (list(Summary(read_records(SCHEMA_1 / f"video.{form}")).rows()) for form in FORMATS)
+    assert others == [first] * 2
+    for form in FORMATS:
+        (person, _) = next(read_records(SCHEMA_1 / f"video.{form}")).people
+        assert list(person.modalities) == ["face", "posture", "gait", "context", "body"]

@@ -87,7 +87,8 @@ def test_training_pictures_never_pass_for_held_out(folder, tmp_path, save):
     assert (report.held_out, report.examples) == (True, 1)
 
 
-def test_without_a_split_the_ablation_is_cross_validated(tmp_path, save, manifest):
+@pytest.mark.parametrize("fusion", [None, "concat"])
+def test_without_a_split_the_ablation_is_cross_validated(tmp_path, save, manifest, fusion):
     """Two subjects of opposite labels share each hem, so a head that has not seen one of them gets that one wrong."""
     hems = [(190, 190, 60), (60, 190, 190), (190, 60, 190), (120, 120, 120)] * 2 + [BLUE] * 2
     lines = ["file,label,subject"]
@@ -98,12 +99,19 @@ def test_without_a_split_the_ablation_is_cross_validated(tmp_path, save, manifes
         lines.append(f"{seed}.png,{'cool' if is_cool else 'warm'},{subject}")
     save("dark.png", np.zeros((32, 32, 3), np.uint8))
     data = manifest(*lines, "dark.png,warm,50")
-    model = train(data, tmp_path / "model", modalities=["tint", "hem"], **TOY)
+    model = train(data, tmp_path / "model", modalities=["tint", "hem"], fusion=fusion, **TOY)
     report = evaluate(data, model=model.folder, **TOY)
+    assert report.ablation_fusion == (fusion and "pool")
     assert (report.held_out, report.examples, report.ablation_folds) == (False, 41, 5)
     accuracies = {name: one.figures["accuracy"].value for name, one in report.ablation.items()}
     assert accuracies["tint alone"] == 40 / 41 and accuracies["hem alone"] < 0.45
     assert "Cross-validated in 5 folds" in str(report) and report.predictions[0]["cross_validated"] == "cool"
+
+
+def test_a_whole_network_never_passes_for_cross_validated(folder, tmp_path):
+    model = train(folder, tmp_path / "model", modalities="swatch", network={"epochs": 1}, **TOY)
+    report = evaluate(folder, model=model.folder, **TOY)
+    assert (report.held_out, report.ablation_folds, report.ablation) == (False, None, {})
 
 
 def test_the_command_scores_the_bundled_face_on_other_spellings(tmp_path, save, astronaut, no_people, emocore):

@@ -111,7 +111,7 @@ models:
     summary: Linear models for the smile, the brows and a covered mouth, and corrections for the head's turn
     source: {bundled: emocore_plugins.movements/weights}
     files:
-      movements.safetensors: 71ab5f00094009c264721bb1a60f503db1568cb11b86faea974b6bdbcd698c88
+      movements.safetensors: 4a2b3182bf707b3f04900236a28e8a808155dd69474588705504fb72b1f87a6d
     licence: research use only, as its training images are
     commercial_use: false
     training_data: >-
@@ -125,7 +125,7 @@ models:
     summary: Linear model that tells speech from the movement of the mouth
     source: {bundled: emocore_plugins.movements/weights}
     files:
-      speech.safetensors: 943f7a383aba4c633c217f0ce9dd676bd2061c3721f3c69008bcc3bbcfed08a3
+      speech.safetensors: 919a0e2b278e368378339185ae0f9aceec0d125b9b1d12d4c816a7d0473dd3c6
     licence: research use only, as its training videos are
     commercial_use: false
     training_data: >-

@@ -44,8 +44,9 @@ TESTED = {
     "posture",
     "scene-vocabulary",
 }
-# With the command in test_recipes.py, and in tests/face.
+# With the command in test_recipes.py, and in tests/face and tests/movements.
 TESTED_ELSEWHERE = {"face-group", "face", "face-base", "face-calibration", "face-geometry", "face-siglip"}
+TESTED_ELSEWHERE |= {"movements", "movements-speech"}
 
 
 @pytest.fixture(scope="module")

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -20,7 +21,9 @@ _LEAST_EYE_PIXELS = 6
 
 _SHUT = 0.1  # lids this near, in eye widths, are shut in anyone
 _CLOSING, _OPENING = 0.62, 0.72  # shares of the person's own opening; the gap keeps one blink from counting twice
+_SUDDEN, _SUDDEN_S = 0.8, 0.09  # on a small or turned face the network sees only a dip, but a quick one
 _OWN_OPENING_S = 1.0  # lids that stay lowered for longer, as in reading, are taken to be open
+_REMEMBERED_S = 60.0
 
 Lids = tuple[tuple[float, float], ...]  # the latest times and openings
 
@@ -31,7 +34,7 @@ class EyeState:
     yaw: float  # of the irises in the head, in radians, towards the picture's right; not corrected for the head's turn
     pitch: float  # upwards
     is_shut: bool
-    step_s: float | None = None  # the usual time between this person's frames
+    step_s: float | None = None  # the usual time between this person's frames; None in the first, or in a photo
 
 
 class EyeReader:
@@ -69,10 +72,14 @@ def _state(mesh: np.ndarray, lids: np.ndarray, centres: np.ndarray) -> EyeState:
 
 def followed(state: EyeState, time_s: float, lids: Lids, was_shut: bool) -> tuple[EyeState, Lids]:
     """A blink is over in a few frames and often stops short, so in video it is judged by the person's own opening."""
+    steps_s = sorted(after - before for before, after in pairwise([*(one[0] for one in lids), time_s]))
+    was_open_by = lids[-1][1] if lids else 0.0
     lids = (*(one for one in lids if time_s - one[0] <= _OWN_OPENING_S), (time_s, state.opening))
     own = sorted(opening for _, opening in lids)[3 * len(lids) // 4]
-    is_shut = state.is_shut or state.opening < own * (_OPENING if was_shut else _CLOSING)
-    return replace(state, is_shut=is_shut), lids
+    just_before = max(opening for then_s, opening in lids if time_s - then_s <= _SUDDEN_S)
+    limits = [_SUDDEN * min(own, just_before), *([_OPENING * own, was_open_by] if was_shut else [_CLOSING * own])]
+    is_shut = state.is_shut or state.opening < max(limits)
+    return replace(state, is_shut=is_shut, step_s=steps_s[len(steps_s) // 2] if steps_s else None), lids
 
 
 class EyeStates(Provider):
@@ -84,7 +91,7 @@ class EyeStates(Provider):
         self._reader = EyeReader(resources)
 
     def new_memory(self) -> TrackMemory[tuple[Lids, bool]]:
-        return TrackMemory(_OWN_OPENING_S)
+        return TrackMemory(_REMEMBERED_S)
 
     def provide(self, batch: Batch, memory: TrackMemory[tuple[Lids, bool]]) -> dict[str, list[EyeState | Absent]]:
         meshes = list(zip(batch.rows, map(_mesh_of, batch.cues["face_mesh"]), strict=True))
@@ -108,4 +115,4 @@ def _in_time(state: EyeState, row: Row, memory: TrackMemory[tuple[Lids, bool]]) 
         return state
     state, lids = followed(state, time_s, *memory.get(row.figure.id, time_s) or ((), False))
     memory.put(row.figure.id, time_s, (lids, state.is_shut))
-    return replace(state, step_s=(time_s - lids[0][0]) / (len(lids) - 1) if len(lids) > 1 else math.inf)
+    return state

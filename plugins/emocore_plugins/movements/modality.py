@@ -9,7 +9,7 @@ from pydantic import Field
 from emocore.plugin import Absent, Batch, Evidence, Face, Frame, Measure, Modality, Resources
 from emocore.scores import sigmoid
 from emocore_plugins.movements.eyes import EyeState
-from emocore_plugins.movements.regions import BROWS, MOUTH
+from emocore_plugins.movements.regions import BROWS, MOUTH, colour_step
 from emocore_plugins.shared.head import Head, frontal
 from emocore_plugins.shared.readability import NO_MESH, ReadabilityOptions, readable_head
 
@@ -38,6 +38,7 @@ MEASURES = (
 )
 _WIDEST_EYE, _WIDEST_MOUTH = 0.5, 0.4
 _LONGEST_STEP_S = 0.11  # with fewer frames than that, many blinks fall between them
+_WIDEST_GAZE = 60  # degrees; no eye turns further, so the iris was not found
 _FITTED_TURN = 0.8  # radians; the corrections are not carried further
 
 
@@ -83,14 +84,19 @@ class Movements(Modality):
         front, turn = frontal(face.mesh), turn_terms(head)
         mouth, brows = (region.describe(frame.image, face.mesh, front) for region in (MOUTH, BROWS))
         values = {name: self._strength(name, brows, turn) for name in ("brow_raise", "brow_lower")}
-        if is_seen := self._strength("mouth_covered", mouth, turn) < 0.5:
+        covering = np.concatenate([mouth, colour_step(frame.image, face.mesh)]) @ self._fitted["covered.weights"]
+        if is_seen := covering + self._fitted["covered.bias"].item() < 0:
             gap = lip_gap(front) - turn @ self._fitted["mouth_open.drift"]
             values |= {"smile": self._strength("smile", mouth, turn), "mouth_open": _share(gap / _WIDEST_MOUTH)}
             values |= {} if isinstance(speech, Absent) else {"speaking": speech}
         if isinstance(eyes, EyeState):
             values |= _eye_values(eyes, turn, self._fitted)
         ordered = {one.name: values[one.name] for one in MEASURES if one.name in values}
-        return Evidence(values=ordered, details={} if is_seen else {"mouth": "covered"})
+        return Evidence(
+            values=ordered,
+            features=np.concatenate([mouth, brows], dtype=np.float32),
+            details={} if is_seen else {"mouth": "covered"},
+        )
 
     def _strength(self, name: str, description: np.ndarray, turn: np.ndarray) -> float:
         weights, bias, drift = (self._fitted[f"{name}.{part}"] for part in ("weights", "bias", "drift"))
@@ -101,12 +107,13 @@ def _eye_values(eyes: EyeState, turn: np.ndarray, fitted: Mapping[str, np.ndarra
     values = {"eye_open": _share(eyes.opening / math.exp(turn @ fitted["eye_open.drift"]) / _WIDEST_EYE)}
     if eyes.step_s is None or eyes.step_s <= _LONGEST_STEP_S:
         values["blink"] = float(eyes.is_shut)
-    if not eyes.is_shut:
-        values["gaze_yaw"] = math.degrees(eyes.yaw - turn @ fitted["gaze_yaw.drift"])
-        values["gaze_pitch"] = math.degrees(
-            eyes.pitch - fitted["gaze_pitch.rest"].item() - turn @ fitted["gaze_pitch.drift"]
+    gaze = {
+        name: math.degrees(
+            ((angle - turn @ fitted[f"{name}.drift"]) * fitted[f"{name}.gain"] + fitted[f"{name}.bias"]).item()
         )
-    return values
+        for name, angle in (("gaze_yaw", eyes.yaw), ("gaze_pitch", eyes.pitch))
+    }
+    return values if eyes.is_shut or max(map(abs, gaze.values())) > _WIDEST_GAZE else values | gaze
 
 
 def _share(value: float) -> float:

@@ -14,6 +14,8 @@ _DIRECTIONS = 8
 _PIXELS_PER_WIDTH = 48  # so coarse that a far face shows as much as a near one
 _SAMPLES = 3  # across each pixel
 _FAINT = 0.25  # added to a cell's edge strength, in units of the patch's spread, so that noise is not blown up
+_ROUND_THE_MOUTH = [205, 425, 206, 426, 212, 432, 164, 200, 18, 216, 436]
+_FOREHEAD = [9, 8, 168, 151, 107, 336, 108, 337, 6, 69, 299]
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,16 @@ class FaceRegion:
 
     def describe(self, image: np.ndarray, mesh: np.ndarray, front: np.ndarray) -> np.ndarray:
         return np.concatenate([self.shape(front), self.creases(self.patch(image, mesh, front))])
+
+
+def colour_step(image: np.ndarray, mesh: np.ndarray) -> np.ndarray:
+    """How the skin round the mouth differs from the forehead, in brightness and in hue. A mask differs much."""
+    x, y = mesh[[_ROUND_THE_MOUTH, _FOREHEAD], :2].astype(int).clip(0, np.array(image.shape[1::-1]) - 1).T
+    lower, upper = np.log(np.sort(image[y, x], axis=0)[len(x) // 2] + 8.0)
+    brightness = (lower - upper).mean()
+    hue = lower - upper - brightness
+    distance = np.linalg.norm(hue)
+    return np.array([brightness, abs(brightness), hue[0], hue[2], distance, np.sqrt(distance)])
 
 
 MOUTH = FaceRegion(

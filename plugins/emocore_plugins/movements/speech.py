@@ -16,8 +16,9 @@ _STILL = 1.5e-3  # motion below this, in face widths a step, is all alike
 _LONGEST_STEP_S = 0.14  # with fewer frames than that, syllables fall between them
 _STEADY_POINTS = [1, 4, 6, 33, 133, 263, 362]
 _PARTS = (slice(3, 17), slice(17, 209), slice(209, None))  # of a moment: the steady points, the lips' and nose's pixels
-# Added to the logit. Quiet rules speech out, but a sound may be someone else's, so it only carries speech on.
-_IN_QUIET, _CARRIED_ON = -5.0, 1.5
+_STARTING, _GOING_ON = -0.25, 0.75  # added to the logit, so that a held vowel does not cut a sentence in two
+# Added too. Quiet rules speech out, but a sound may be someone else's, so it only carries speech on.
+_IN_QUIET, _CARRIED_ON = -3.0, 1.0
 
 
 def moment_of(image: np.ndarray, mesh: np.ndarray) -> np.ndarray:
@@ -79,10 +80,11 @@ def _averages(series: np.ndarray) -> np.ndarray:
     return series.T @ weights / weights.sum(0)
 
 
-def with_sound(logit: float, heard: bool | Absent, was_speaking: bool) -> float:
+def _in_context(logit: float, heard: bool | Absent, was_speaking: bool) -> float:
+    logit += _GOING_ON if was_speaking else _STARTING
     if isinstance(heard, Absent):
         return logit
-    return logit + (_CARRIED_ON * was_speaking if heard else _IN_QUIET)
+    return logit + _CARRIED_ON * was_speaking if heard else min(logit, 0) + _IN_QUIET
 
 
 class LipSpeech(Provider):
@@ -116,6 +118,6 @@ class LipSpeech(Provider):
             memory.put(row.figure.id, time_s, window)
             return Absent("no frame just before this one")
         logit = float(window.motion() @ self._fitted["weights"] + self._fitted["bias"].item())
-        logit = with_sound(logit, heard, window.was_speaking)
+        logit = _in_context(logit, heard, window.was_speaking)
         memory.put(row.figure.id, time_s, replace(window, was_speaking=logit >= 0))
         return float(sigmoid(np.array(logit)))

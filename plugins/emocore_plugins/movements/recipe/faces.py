@@ -4,22 +4,24 @@ Pointing'04 shows each person at many angles with one expression. Whatever diffe
 drift: the fits are penalised for it, and what remains is subtracted.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import HuberRegressor, LogisticRegression, Ridge
 
 from emocore.training.recipes import RecipeRun
 from emocore_plugins.movements.eyes import EyeReader
 from emocore_plugins.movements.modality import lip_gap, turn_terms
-from emocore_plugins.movements.regions import BROWS, MOUTH, FaceRegion
+from emocore_plugins.movements.regions import BROWS, MOUTH, FaceRegion, colour_step
 from emocore_plugins.shared.face_sets import Faces
 from emocore_plugins.shared.facemesh import MeshFitter
 from emocore_plugins.shared.head import Head, frontal
 
-_FER_FACES = 14_000
+_FER_FACES, _POSING_FACES = 14_000, 1200
+_MOST_GAIN = 3  # of the gaze; more would mostly enlarge noise
 _FAR_SIDE = 56  # pixels of a copy that stands for a head further away
 _RIDGE, _STEADINESS = 20, 1000
 _AT_REST, _SHOWN = 0.1, 0.7  # what the median face without a movement, and with it, is to read
@@ -38,7 +40,7 @@ class _Turns:
         near = near[(near.table.pan.abs() <= 60) & (near.table.tilt.abs() <= 30)]
         far = [cv2.resize(one, (_FAR_SIDE, _FAR_SIDE), interpolation=cv2.INTER_AREA) for one in near.pictures]
         pictures = [*near.pictures, *(np.ascontiguousarray(one[:, ::-1]) for one in far)]
-        meshes = [fit and fit.mesh for fit in map(MeshFitter(run.bundled).fit_cut_face, pictures[len(far) :])]
+        meshes = [fit.mesh if fit else None for fit in map(MeshFitter(run.bundled).fit_cut_face, pictures[len(far) :])]
         faces = _meshed(Faces(pd.concat([near.table] * 2, ignore_index=True), pictures, near.meshes + meshes, True))
         return cls(faces, np.array([turn_terms(Head.of(mesh)) for _, mesh in _pairs(faces)]))
 
@@ -66,11 +68,9 @@ def make(run: RecipeRun) -> None:
         "smile": _strength(MOUTH, mouths, smiles, ~smiles, turns),
         "brow_raise": _strength(BROWS, brows, label == "surprise", label == "neutral", turns),
         "brow_lower": _strength(BROWS, brows, label == "angry", label == "neutral", turns),
-        "mouth_covered": _covering(
-            run, np.vstack([mouths, _described(MOUTH, fer), _described(MOUTH, turns.faces)]), turns
-        ),
+        "covered": _covering(run, (genki, fer, turns.faces)),
         "mouth_open": {"drift": turns.drift(np.array([lip_gap(frontal(mesh)) for _, mesh in _pairs(turns.faces)]))},
-        **_eyes(run, turns),
+        **_eyes(run, turns, genki),
     }
     fitted = {f"{name}.{key}": np.atleast_1d(one) for name, part in parts.items() for key, one in part.items()}
     run.save("movements", {key: one.astype(np.float64) for key, one in fitted.items()})
@@ -90,25 +90,32 @@ def _strength(
     return {"weights": gain * weights, "bias": rest_logit - gain * low, "drift": turns.drift(gain * turned @ weights)}
 
 
-def _covering(run: RecipeRun, bare: np.ndarray, turns: _Turns) -> dict[str, np.ndarray]:
+def _covering(run: RecipeRun, bare: Sequence[Faces]) -> dict[str, np.ndarray]:
     masks = _meshed(Faces.of(run, "masks", "train"))
-    rows, covered = (
-        np.vstack([_described(MOUTH, masks), bare]),
-        np.r_[masks.table["mask"] == 1, np.zeros(len(bare), bool)],
+    mouths = np.vstack([_described(MOUTH, faces) for faces in (masks, *bare)])
+    colours = np.array([colour_step(*pair) for faces in (masks, *bare) for pair in _pairs(faces)])
+    covered = np.pad(masks.table["mask"] == 1, (0, len(mouths) - len(masks.table)))
+    spreads = np.r_[_spreads(MOUTH, mouths), colours.std(0) / 2 + 1e-4]
+    weights, bias = _penalised_fit(np.hstack([mouths, colours]), covered, np.diag(2 * spreads**2))
+    return {"weights": weights, "bias": np.array(bias)}
+
+
+def _eyes(run: RecipeRun, turns: _Turns, posing: Faces) -> dict[str, dict[str, np.ndarray]]:
+    """People who pose for a photo look at the camera, so their eyes turn as far as their head, the other way."""
+    reader, posing = EyeReader(run.bundled), posing[posing.table.index < _POSING_FACES]
+    turned, posed = (
+        pd.DataFrame(map(vars, reader.read(_pairs(faces))))[["opening", "yaw", "pitch"]]
+        for faces in (turns.faces, posing)
     )
-    weights, bias = _penalised_fit(rows, covered, np.diag(0.1 * _RIDGE * _spreads(MOUTH, rows) ** 2))
-    return {"weights": weights, "bias": np.array(bias), "drift": np.zeros(turns.terms.shape[1])}
-
-
-def _eyes(run: RecipeRun, turns: _Turns) -> dict[str, dict[str, np.ndarray]]:
-    states = EyeReader(run.bundled).read(_pairs(turns.faces))
-    opening, yaw, pitch = np.array([(one.opening, one.yaw, one.pitch) for one in states]).T
-    pitch_drift = turns.drift(pitch)
-    return {
-        "eye_open": {"drift": turns.drift(np.log(opening.clip(min=0.1)))},
-        "gaze_yaw": {"drift": turns.drift(yaw, is_sideways=True)},
-        "gaze_pitch": {"drift": pitch_drift, "rest": np.median(pitch - turns.terms @ pitch_drift)},
-    }
+    heads = [Head.of(mesh) for _, mesh in _pairs(posing)]
+    parts = {"eye_open": {"drift": turns.drift(np.log(turned.opening.to_numpy().clip(min=0.1)))}}
+    for axis in ("yaw", "pitch"):
+        drift = turns.drift(turned[axis].to_numpy(), is_sideways=axis == "yaw")
+        seen = posed[axis].to_numpy() - np.array([turn_terms(head) for head in heads]) @ drift
+        line = HuberRegressor().fit([[-getattr(head, axis)] for head in heads], seen)
+        gain = 1 / line.coef_.clip(1 / _MOST_GAIN, 1)
+        parts[f"gaze_{axis}"] = {"drift": drift, "gain": gain, "bias": -gain * line.intercept_ * (axis == "pitch")}
+    return parts
 
 
 def _penalised_fit(rows: np.ndarray, truth: np.ndarray, penalty: np.ndarray) -> tuple[np.ndarray, float]:

@@ -85,18 +85,19 @@ def is_spoken(sounds: Sequence[Sound], times_s: np.ndarray) -> np.ndarray:
 
 
 def tracks_of(run: RecipeRun) -> list[Track]:
-    rng, clips, tracks = np.random.default_rng(SEED), sentences(run.data), []
+    rng, clips, tracks = np.random.default_rng(SEED), sentences(run.data), list[Track]()
     with watching(run) as pipeline:
         for path, speaker in clips.items():
             frames, sounds = read_clip(pipeline, path)
             weight = list(clips.values()).count(speaker) ** -0.4  # one actor's many clips must not decide it
-            for copy in (frames, [replace(one, image=worsened(one.image, rng)) for one in frames]):
+            small = [replace(one, image=worsened(one.image, rng)) for one in frames]
+            for copy in (frames, small, swaying(frames, 1, 1, rng)):
                 tracks += _tracks(pipeline, copy, speaker, sounds, weight, also_slow=copy is frames)
         for name in SILENT_VIDEOS:
             frames, _ = read_clip(pipeline, run.data / "videos" / name)
             tracks += _tracks(pipeline, frames, name, (), _SILENT_WEIGHT)
         for _, face in zip(range(_STILLS), read_set(run.data, "genki", "train")[1], strict=False):
-            tracks += _tracks(pipeline, swaying(face, rng), "stills", (), _SILENT_WEIGHT)
+            tracks += _tracks(pipeline, _still_clip(face, rng), "stills", (), _SILENT_WEIGHT)
     return tracks
 
 
@@ -105,17 +106,24 @@ def worsened(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return _noisy(cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), 3, rng)
 
 
-def swaying(face: np.ndarray, rng: np.random.Generator) -> list[Frame]:
-    """A clip of a photo, from still and clean to moving and noisy."""
-    side, scale, phases = len(face), rng.uniform(0.5, 1.5), rng.uniform(0, 2 * np.pi, 3)
-    (sway, noise), frames = rng.uniform(-0.3, 1, 2).clip(min=0), []
-    for index in range(_STILL_FRAMES):
-        tilt, *shift = sway * np.sin(phases + index / 25 * np.array([4, 3, 5]))
-        matrix = cv2.getRotationMatrix2D((side / 2, side / 2), 8 * tilt, scale)
-        matrix[:, 2] += side * (0.25 + 0.1 * np.array(shift))
-        image = cv2.warpAffine(face, matrix, (side * 3 // 2,) * 2, borderMode=cv2.BORDER_REPLICATE)
-        frames.append(Frame(_noisy(image, 6 * noise, rng), "still", index, index / 25))
-    return frames
+def swaying(frames: Sequence[Frame], sway: float, noise: float, rng: np.random.Generator) -> list[Frame]:
+    """The clips' speakers hold their heads still, and a model must not learn that a moving head is silent."""
+    (height, width), phases, moved = frames[0].image.shape[:2], rng.uniform(0, 2 * np.pi, 4), []
+    for frame in frames:
+        tilt, nod, *shift = sway * np.sin(phases + (frame.time_s or 0) * np.array([4, 7, 3, 5]))
+        matrix = cv2.getRotationMatrix2D((width / 2, height / 2), 8 * tilt, 1)
+        matrix[1] = matrix[1] * (1 + 0.04 * nod) - (0, 0, 0.02 * nod * height)
+        matrix[:, 2] += 0.06 * height * np.array(shift)
+        image = cv2.warpAffine(frame.image, matrix, (width, height), borderMode=cv2.BORDER_REPLICATE)
+        moved.append(replace(frame, image=_noisy(image, noise, rng)))
+    return moved
+
+
+def _still_clip(face: np.ndarray, rng: np.random.Generator) -> list[Frame]:
+    """Of a photo, from steady and clean to moving and noisy."""
+    scale, (sway, noise) = rng.uniform(0.5, 1.5), rng.uniform(-0.3, 1, 2).clip(min=0)
+    image = cv2.resize(np.pad(face, [(len(face) // 4,)] * 2 + [(0,)], "edge"), None, fx=scale, fy=scale)
+    return swaying([Frame(image, "still", index, index / 25) for index in range(_STILL_FRAMES)], sway, 6 * noise, rng)
 
 
 def _noisy(image: np.ndarray, spread: float, rng: np.random.Generator) -> np.ndarray:

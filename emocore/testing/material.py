@@ -27,11 +27,12 @@ def sample_photos() -> list[Frame]:
 
 
 def sample_clip() -> list[Frame]:
-    """One person who hums and drifts to the right. No box is given, so a detector has to find and follow her."""
+    """One person who starts to hum and drifts to the right. No box is given, so a detector has to follow her."""
     one = np.asarray(Image.open(SAMPLE_PHOTO))
     hum = 0.2 * np.sin(2 * np.pi * 200 * np.arange(960, dtype=np.float32) / 16_000)[:, None]
     return [
-        Frame(np.roll(one, 4 * at, 1), "clip", at, 0.06 * at, sound=Sound(hum, 16_000, 0.06 * at)) for at in range(3)
+        Frame(np.roll(one, 4 * at, 1), "clip", at, 0.06 * at, sound=Sound(hum * (at > 0), 16_000, 0.06 * at))
+        for at in range(3)
     ]
 
 

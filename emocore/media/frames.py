@@ -85,9 +85,9 @@ def thinned(
             stretches.extend(filter(None, [sound_in(decoded)]))
             yield time_s, decoded
 
-    start_s = entry.resumed.replay_from_s if entry.resumed else 0.0
+    earlier = entry.resumed
     for index, time_s, decoded in first_of_each(listening(), fps):
-        if time_s >= start_s:
+        if not earlier or time_s >= earlier.replay_from_s or index in earlier.people:
             frame = Frame(to_rgb(decoded), entry.source, index, round(time_s, 6), entry.boxes, names=entry.names)
             yield replace(frame, is_damaged=is_damaged(decoded), sound=joined(stretches))
         stretches.clear()

@@ -8,9 +8,9 @@ from functools import cache
 
 import cv2
 import numpy as np
-from av.video.reformatter import ColorPrimaries, ColorTrc
 
-HDR_CURVES = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)  # PQ and HLG
+_PQ, _HLG, _BT709, _DISPLAY_P3 = 16, 18, 1, 12  # codes of ITU-T H.273, which FFmpeg and photo formats share
+HDR_CURVES = (_PQ, _HLG)
 _WHITE_NITS, _PEAK_NITS = 203, 1000  # a white shirt, by ITU-R BT.2408, and the brightest light that is told apart
 _KNEE = 0.6  # as a share of white: light below it is kept as it is
 _GAMMA = 2.4  # of ordinary video
@@ -18,7 +18,7 @@ _LEVELS = 2**16
 
 _FROM_BT2020 = np.array([[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]])
 _FROM_P3 = np.array([[1.2249, -0.2249, 0.0], [-0.0421, 1.0421, 0.0], [-0.0196, -0.0786, 1.0983]])
-_TO_BT709: dict[int, np.ndarray] = {ColorPrimaries.BT709: np.eye(3), ColorPrimaries.SMPTE432: _FROM_P3}
+_TO_BT709: dict[int, np.ndarray] = {_BT709: np.eye(3), _DISPLAY_P3: _FROM_P3}
 
 
 def tone_mapped(signal: np.ndarray, curve: int, primaries: int) -> np.ndarray:
@@ -30,7 +30,7 @@ def tone_mapped(signal: np.ndarray, curve: int, primaries: int) -> np.ndarray:
 @cache
 def _to_light(curve: int) -> np.ndarray:
     signal = np.linspace(0, 1, _LEVELS)
-    if curve == ColorTrc.SMPTE2084:
+    if curve == _PQ:
         power = signal ** (1 / 78.84375)
         nits = 10_000 * (np.maximum(power - 0.8359375, 0) / (18.8515625 - 18.6875 * power)) ** (1 / 0.1593017578125)
     else:

@@ -30,7 +30,7 @@ class Break:
 
     frame: int  # the last one written
     replay_from_s: float
-    people: Mapping[int, Sequence[tuple[int, Sequence[float]]]]  # the ids and boxes written since then, by frame
+    people: Mapping[int, Sequence[tuple[int, Sequence[float]]]]  # the ids and boxes in each frame to replay
     next_id: int
 
 

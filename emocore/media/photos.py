@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image, ImageSequence, JpegImagePlugin, PngImagePlugin, UnidentifiedImageError
 
 from emocore.errors import InputError
-from emocore.media.profiles import in_srgb
+from emocore.media.profiles import from_hdr, hdr_tags, in_srgb
 
 MOST_PIXELS = 250_000_000  # above the 200 megapixels of the largest phone cameras
 PHOTO_SUFFIXES = frozenset(
@@ -70,14 +70,14 @@ def upright_rgb(picture: Image.Image, source: str) -> np.ndarray:
     check_size(source, *picture.size)
     with _decoding(source):
         picture = _loaded(picture)
-        profile = picture.info.get("icc_profile")
+        profile, hdr = picture.info.get("icc_profile"), hdr_tags(picture)
         # ImageOps.exif_transpose also rewrites the tags, which fails on any that a camera got wrong.
         if (turn := _TURNS.get(picture.getexif().get(_ORIENTATION, 1))) is not None:
             picture = picture.transpose(turn)
         if picture.mode.startswith(("I", "F")):
             picture = _to_8_bits(picture)
         opacity = picture.convert("RGBA").getchannel("A") if picture.has_transparency_data else None
-        picture = in_srgb(picture, profile)
+        picture = from_hdr(picture, *hdr) if hdr else in_srgb(picture, profile)
         if opacity:
             picture = Image.composite(picture.convert("RGBA"), Image.new("RGB", picture.size, "white"), opacity)
         return np.asarray(picture if picture.mode == "RGB" else picture.convert("RGB"))

@@ -35,7 +35,7 @@ def sound_of(samples: ArrayLike, rate: float | None, end_s: float, source: str) 
 def joined(stretches: Sequence[Sound]) -> Sound | None:
     """One stretch, with silence in any gap. What precedes a change of format, or `LONGEST_S`, is left out."""
     if len(filled := [one for one in stretches if len(one.samples)]) < 2:
-        return (filled or [None, *stretches])[-1]
+        return (filled or stretches)[-1] if stretches else None
     last, parts, start_s = filled[-1], [filled[-1].samples], filled[-1].time_s
     for one in reversed(filled[:-1]):
         if (one.rate, one.samples.shape[1]) != (

@@ -93,7 +93,7 @@ class SoundTrack:
         return replace(sound, time_s=sound.time_s + time_s - start_s)
 
     def _taken(self, until: Place) -> list[Sound]:
-        taken = []
+        taken: list[Sound] = []
         while self._pieces and (self._pieces[0][0], self._pieces[0][1].time_s) < until:
             restarts, piece = self._pieces.popleft()
             count = round((until[1] - piece.time_s) * piece.rate)

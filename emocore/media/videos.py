@@ -46,6 +46,7 @@ class Video:
         self._reformatter, self._shapes, self._damage = VideoReformatter(), PixelShapes(stream), Damage()
         self._track = SoundTrack.of(container) if with_sound else None
         self._step_s = 1 / float(stream.guessed_rate or _ASSUMED_RATE)
+        self._delay: int | None = None  # from decoding a frame to showing it, in the stream's ticks
         self._break: str | None = None  # why the file ended early
         self._reached_s: float | None = None
 
@@ -137,10 +138,17 @@ class Video:
 
     def _frames_of(self, packet: "av.Packet[Any] | None") -> list[av.VideoFrame]:
         try:
-            return self._stream.decode(packet)
+            frames = self._stream.decode(packet)
         except av.FFmpegError:
             self._damage.note_loss()
             return []
+        if self._stream.codec_context.has_b_frames and self._is("avi", "asf"):
+            # These store only the order of decoding, and the times that FFmpeg makes up for showing are shuffled.
+            for frame in frames:
+                if self._delay is None and frame.dts is not None:
+                    self._delay = frame.dts - (self._stream.start_time or 0)
+                frame.pts = None if frame.dts is None else frame.dts - (self._delay or 0)
+        return frames
 
     def _packets(self) -> Iterator["av.Packet[Any]"]:
         end_s = longest_step_s = 0.0

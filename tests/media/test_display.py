@@ -5,9 +5,12 @@ from fractions import Fraction
 
 import av
 import numpy as np
+import pillow_heif
 import pytest
 from av.stream import Disposition
 from av.video.reformatter import ColorPrimaries, ColorTrc
+from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from emocore.media.frames import read_frames
 from emocore.media.hdr import tone_mapped
@@ -102,14 +105,24 @@ def hdr_signal(nits, curve):
     return (signal * 65535).round().astype(np.uint16)
 
 
+@pytest.mark.parametrize("name", ["a.mp4", "a.avif", "a.heic", "a.png"])
 @pytest.mark.parametrize("curve", [ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67])
-def test_hdr_looks_like_the_ordinary_picture(tmp_path, picture, encode, curve):
+def test_hdr_looks_like_the_ordinary_picture(tmp_path, picture, encode, curve, name):
     to_bt2020 = np.array([[0.6274, 0.3293, 0.0433], [0.0691, 0.9195, 0.0114], [0.0164, 0.0880, 0.8956]])
-    frame = av.VideoFrame.from_ndarray(hdr_signal(203 * (picture / 255) ** 2.4 @ to_bt2020.T, curve), "rgb48le")
-    frame = frame.reformat(format="yuv420p10le", dst_colorspace="bt2020", dst_color_range="MPEG")
-    tags = {"colorspace": BT2020, "color_primaries": ColorPrimaries.BT2020, "color_trc": curve}
-    (image,) = images_of(encode(tmp_path / "a.mp4", [frame], pix_fmt="yuv420p10le", **tags))
-    assert distance(image, picture) < 4
+    signal, path = hdr_signal(203 * (picture / 255) ** 2.4 @ to_bt2020.T, curve), tmp_path / name
+    if name == "a.heic":
+        tags = {"color_primaries": 9, "transfer_characteristics": int(curve), "matrix_coefficients": 9}
+        pillow_heif.encode("RGB;16", (128, 96), signal.tobytes(), path, quality=95, save_nclx_profile=True, **tags)
+    elif name == "a.png":
+        (chunks := PngInfo()).add(b"cICP", bytes([9, curve, 0, 1]))
+        Image.fromarray((signal >> 8).astype(np.uint8)).save(path, pnginfo=chunks)
+    else:
+        frame = av.VideoFrame.from_ndarray(signal, "rgb48le")
+        frame = frame.reformat(format="yuv420p10le", dst_colorspace="bt2020", dst_color_range="MPEG")
+        tags = {"colorspace": BT2020, "color_primaries": ColorPrimaries.BT2020, "color_trc": curve}
+        encode(path, [frame], "libx264" if name == "a.mp4" else "libsvtav1", pix_fmt="yuv420p10le", **tags)
+    (image,) = images_of(path)
+    assert distance(image, picture) < 4.5
 
 
 @pytest.mark.parametrize("curve", [ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67])

@@ -103,3 +103,9 @@ def test_a_playlist_under_a_videos_name_opens_nothing_else(tmp_path, picture):
     (tmp_path / "a.mp4").write_text("ffconcat version 1.0\nfile other.mp4\n")
     with pytest.raises(InputError, match="no photo or video"):
         frames_of(tmp_path / "a.mp4")
+
+
+@pytest.mark.parametrize(("name", "codec"), [("a.avi", "libx264"), ("b.avi", "mpeg4"), ("a.asf", "libx264")])
+def test_reordered_frames_have_even_times_where_the_container_stores_none(tmp_path, picture, encode, name, codec):
+    path = encode(tmp_path / name, [np.roll(picture, at, 1) for at in range(12)], codec, max_b_frames=2)
+    assert [frame.time_s for frame in read_frames(Input.named(path))] == pytest.approx(np.arange(12) / 25)

@@ -128,6 +128,10 @@ class Session:
         for name, modality in self._assembly.modalities.items():
             with blamed_on(name):
                 answers[name] = checked_evidence(modality.predict(batch), modality, batch) if batch.rows else []
+        for index, living in enumerate(batch.cues.get("living", ())):
+            if isinstance(living, Absent):  # no modality has a say on a statue
+                for column in answers.values():
+                    column[index] = living
         return [
             {name: self._smoother.smoothed(row, name, column[index]) for name, column in answers.items()}
             for index, row in enumerate(batch.rows)

@@ -27,10 +27,16 @@ class Annotation:
     namesakes: Collection[str] = ()
     ledger: Ledger | None = None
 
-    def annotator(self) -> Any:
+    def annotator(self, drawn: list[Path] | None = None) -> Any:
+        """Each new file is added to `drawn`."""
         from emocore.drawing.annotator import Annotator
 
-        note = self.ledger.add if self.ledger else None
+        def note(source: str, drawing: Path) -> None:
+            if self.ledger:
+                self.ledger.add(source, drawing)
+            if drawn is not None:
+                drawn.append(drawing)
+
         return Annotator(self.folder, self.blur_faces, namesakes=self.namesakes, on_new_file=note)
 
 
@@ -76,6 +82,7 @@ class Chunk(NamedTuple):
     lines: bytes  # JSON Lines
     time_s: float | None  # reached
     is_last: bool
+    drawn: Sequence[Path] = ()  # of this input, so far
 
 
 @dataclass(frozen=True)
@@ -94,6 +101,7 @@ class Worker:
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
         self._open = ExitStack()
+        self._drawn: list[Path] = []
 
     def start(self) -> None:
         sys.stdout = sys.stderr  # the parent's stdout is for results
@@ -107,20 +115,24 @@ class Worker:
         self._pipeline = Pipeline(**self._setup.settings).load()
         if sorted(self._pipeline.resources.digests.values()) != self._setup.digests:
             raise ModelError("A worker has other weights than this machine. Install the same emocore everywhere.")
-        self._annotator = self._setup.annotation and self._setup.annotation.annotator()
+        self._annotator = self._setup.annotation and self._setup.annotation.annotator(self._drawn)
 
-    def begin(self, entry: Input) -> Chunk:
+    def begin(self, entry: Input, abandoned: Sequence[Path] = ()) -> Chunk:
+        """`abandoned` are the drawings that a lost worker had begun of it."""
+        self._drawn.clear()
+        for drawing in abandoned:
+            drawing.unlink(missing_ok=True)
         if self._annotator:
             self._open.callback(self._annotator.close)
         self._steps = self._open.enter_context(closing(steps(self._pipeline, [entry], self._annotator)))
-        return self.more()
+        return self.more(0)  # so that the parent soon knows the drawing
 
-    def more(self) -> Chunk:
-        lines, time_s, deadline = [], None, time.monotonic() + _CHUNK_S
+    def more(self, for_s: float = _CHUNK_S) -> Chunk:
+        lines, time_s, deadline = [], None, time.monotonic() + for_s
         for _, time_s, records in self._steps:
             lines += [f"{record.model_dump_json()}\n" for record in records]
-            if time_s is not None and time.monotonic() > deadline:
-                return Chunk("".join(lines).encode(), time_s, False)
+            if time_s is not None and time.monotonic() >= deadline:
+                return Chunk("".join(lines).encode(), time_s, False, tuple(self._drawn))
         self.stop()
         return Chunk("".join(lines).encode(), None, True)
 

@@ -1,12 +1,15 @@
 """Text tags that keep clear of each other and of faces, and each label's colour, in pictures and on pages."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from colorsys import hls_to_rgb
 from dataclasses import dataclass
+from itertools import chain, count
 
 import cv2
 import numpy as np
 
 from emocore.geometry import areas, intersections
+from emocore.lettering import text_width, write_text
 from emocore.results.record import Box
 from emocore.runtime.crops import LUMA
 
@@ -23,23 +26,29 @@ _KNOWN: dict[str, Colour] = {
     "sad": (82, 156, 240),
     "surprise": (255, 150, 190),
     "neutral": (176, 208, 216),
-    "positive": (255, 200, 46),
-    "negative": (82, 156, 240),
 }
-_SPARE = (*dict.fromkeys(_KNOWN.values()), (64, 214, 214), (255, 146, 54), (186, 220, 80), (200, 164, 128))
+# A group's labels stand in one legend with any others.
+_MOODS: dict[str, Colour] = {"positive": (190, 228, 96), "negative": (184, 134, 104)}
+_SPARE = (*(colour for name, colour in _KNOWN.items() if name != "neutral"), (64, 214, 214), (255, 146, 54))
+_GOLDEN_TURN = 0.381966  # hues that are this far apart never repeat
 
 _WEIGHT = 500
 _INK, _PAPER = (20, 20, 24), (255, 255, 255)
 _TOLERATED_OVERLAP = 0.05  # of a tag's area
+_MOST_HIDDEN = 0.1  # of a face's
 
 
 def colours(labels: Iterable[str]) -> dict[str, Colour]:
     """A user's own labels take the colours that the built-in ones among them leave free."""
     names = list(labels)
-    known = {name: _KNOWN[name] for name in names if name in _KNOWN}
-    free = [colour for colour in _SPARE if colour not in known.values()]
-    own = sorted(set(names) - known.keys())
-    return known | {name: free[place % len(free)] for place, name in enumerate(own)}
+    known = {name: colour for name in names if (colour := _KNOWN.get(name) or _MOODS.get(name))}
+    free = chain((colour for colour in _SPARE if colour not in known.values()), map(_further_colour, count()))
+    return known | dict(zip(sorted(set(names) - known.keys()), free, strict=False))
+
+
+def _further_colour(number: int) -> Colour:
+    red, green, blue = hls_to_rgb(number * _GOLDEN_TURN % 1, (0.84, 0.7)[number % 2], 0.6)
+    return round(255 * red), round(255 * green), round(255 * blue)
 
 
 @dataclass(frozen=True)
@@ -52,36 +61,41 @@ class Tag:
 class Lettering:
     """Writes on one picture, and remembers where."""
 
-    def __init__(self, canvas: np.ndarray, text_height: int, keep_clear: Sequence[Box]) -> None:
+    def __init__(self, canvas: np.ndarray, text_height: int, faces: Sequence[Box]) -> None:
         self._canvas, self._text_height = canvas, text_height
-        self._font = cv2.FontFace("sans")
         self._margin = round(0.35 * text_height)
         self._height = round(1.4 * text_height)
-        self._taken = np.reshape(keep_clear, (-1, 4))
+        self._taken = self._faces = np.reshape(faces, (-1, 4))
 
-    def place(self, tag: Tag) -> str:
-        """Write the longest wording that has room at an edge of the box, and return it."""
+    def place(self, tag: Tag) -> str | None:
+        """Write the longest wording that has room at an edge of the box, and return it; None if all hide a face."""
         for text in tag.wordings:
             spots = np.array(list(self._spots(tag.box, self._width(text))))
             overlaps = intersections(spots, self._taken).sum(1) / areas(spots)
+            overlaps[(intersections(spots, self._faces) > _MOST_HIDDEN * areas(self._faces)).any(1)] = np.inf
             free = np.flatnonzero((overlaps <= _TOLERATED_OVERLAP) & (spots[:, 2] <= self._canvas.shape[1]))
             if len(free):
                 break
-        self._write(text, spots[free[0] if len(free) else overlaps.argmin()].tolist(), tag.colour)
+        best = free[0] if len(free) else overlaps.argmin()
+        if overlaps[best] == np.inf:
+            return None
+        self._write(text, spots[best].tolist(), tag.colour)
         return text
 
     def caption(self, entries: Sequence[tuple[str, Colour]]) -> None:
-        """Tags side by side from the bottom left corner, in as many rows as they need."""
+        """Rows of tags from the bottom left corner, or from the top one if faces are below."""
         height, width = self._canvas.shape[:2]
-        left, bottom = 0, height
+        band = np.array([(0, height - self._height, width / 2, height), (0, 0, width / 2, self._height)])
+        below, above = intersections(band, self._faces).sum(1)
+        left, top, step = (0, 0, self._height) if above < below else (0, height - self._height, -self._height)
         for text, colour in entries:
             if left and left + self._width(text) > width:
-                left, bottom = 0, bottom - self._height
-            self._write(text, [left, bottom - self._height, left + self._width(text), bottom], colour)
+                left, top = 0, top + step
+            self._write(text, [left, top, left + self._width(text), top + self._height], colour)
             left += self._width(text)
 
     def _width(self, text: str) -> int:
-        return cv2.getTextSize((0, 0), text, (0, 0), self._font, self._text_height, _WEIGHT)[2] + 2 * self._margin
+        return text_width(text, self._text_height, _WEIGHT) + 2 * self._margin
 
     def _spots(self, box: Box, width: int) -> Iterator[tuple[int, int, int, int]]:
         left, top, right, bottom = map(round, box)
@@ -96,5 +110,5 @@ class Lettering:
         cv2.rectangle(self._canvas, (left, top), (right - 1, bottom - 1), colour, cv2.FILLED)
         ink = _INK if np.dot(colour, LUMA) > 110 else _PAPER
         origin = (left + self._margin, top + round(1.05 * self._text_height))
-        cv2.putText(self._canvas, text, origin, ink, self._font, self._text_height, _WEIGHT)
+        write_text(self._canvas, text, origin, ink, self._text_height, _WEIGHT)
         self._taken = np.vstack([self._taken, spot])

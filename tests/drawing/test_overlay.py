@@ -6,6 +6,7 @@ from emocore import Person, Result
 from emocore.drawing import draw
 from emocore.drawing.tags import Lettering, Tag, colours
 from emocore.errors import UsageError
+from emocore.labels import EMOTIONS, GROUP_LABELS
 
 HAPPY = colours(["happy"])["happy"]
 
@@ -67,3 +68,33 @@ def test_a_users_labels_get_colours_of_their_own():
 def test_the_result_of_another_picture_is_refused():
     with pytest.raises(UsageError, match="640x480"):
         draw(np.zeros((480, 200, 3), np.uint8), result_with([]))
+
+
+def test_no_two_labels_of_a_legend_share_a_colour():
+    for labels in (EMOTIONS, [f"own {number}" for number in range(40)]):
+        palette = colours(GROUP_LABELS) | colours(labels)
+        assert len(set(palette.values())) == len(palette)
+
+
+def test_a_tag_gives_the_chance_of_one_of_several_labels():
+    blank, box = np.zeros((480, 640, 3), np.uint8), (50, 50, 400, 450)
+    tagged = Person(
+        id=1, box=box, emotion="happy", scores={"happy": 0.5, "sad": 0.5}, values={"happy": 0.9, "sad": 0.9}
+    )
+    assert (draw(blank, result_with([tagged])) == draw(blank, result_with([smiling(box)]))).all()
+
+
+@pytest.mark.parametrize(("across", "down"), [(3, 2), (12, 5)])
+def test_no_line_or_tag_buries_a_face(across, down):
+    corners = [(20 + 46 * column, 40 + 50 * row) for row in range(down) for column in range(across)]
+    people = [
+        smiling(
+            (x - 15, y - 5, x + 55, y + 200),
+            face_box=(x, y, x + 36, y + 36),
+            skeleton=[(x + 7 * (at % 5), y + 9 * at) for at in range(17)],
+        ).model_copy(update={"id": number})
+        for number, (x, y) in enumerate(corners, 1)
+    ]
+    drawn = draw(np.zeros((480, 640, 3), np.uint8), result_with(people))
+    assert max(drawn[y + 4 : y + 32, x + 4 : x + 32].any(-1).mean() for x, y in corners) < 0.1
+    assert all((drawn[y - 7 : y + 3, x + 18] > 100).any() for x, y in corners)  # each is still marked

@@ -176,7 +176,9 @@ class Job:
         with ExitStack() as stack:
             if plan.ray:
                 ray = stack.enter_context(executors.ray_cluster(address, workers * threads))
-                new_worker, workers = executors.ray_workers(ray, setup, plan.workers, device.startswith("cuda"))
+                # This machine's device says nothing about those of a cluster's other nodes.
+                on_gpu = None if address and pipeline.settings.device == "auto" else device.startswith("cuda")
+                new_worker, workers = executors.ray_workers(ray, setup, plan.workers, on_gpu)
             else:
                 new_worker = partial(executors.Process, setup)
             # Beside the output, since the system's temporary folder may be in memory.
@@ -246,6 +248,9 @@ def _size(entry: Input) -> int | None:
 
 def _digest_of_boxes(inputs: Sequence[Input]) -> str | None:
     given = [(entry.source, entry.boxes.tolist()) for entry in inputs if entry.boxes is not None and len(entry.boxes)]
+    given += [
+        (f"names in {entry.source}", [name or "" for name in entry.names]) for entry in inputs if any(entry.names)
+    ]
     return hashlib.sha256(repr(sorted(given)).encode()).hexdigest()[:16] if given else None
 
 

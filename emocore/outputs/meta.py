@@ -12,6 +12,7 @@ from pydantic import Field
 from emocore.core.catalog import DISTRIBUTION
 from emocore.core.measures import Measure
 from emocore.media.facts import Media
+from emocore.outputs.upgrade import upgraded_measures
 from emocore.results.record import SCHEMA_VERSION, Part
 
 if TYPE_CHECKING:
@@ -101,4 +102,6 @@ def recorded_media(*outputs: Path) -> dict[str, Media]:
 
 def declared_measures(*outputs: Path) -> dict[str, Measure]:
     """By column, as far as the outputs' meta files tell."""
-    return {column: one for meta in map(read_meta, outputs) if meta for column, one in meta.measures.items()}
+    metas = filter(None, map(read_meta, outputs))
+    declared = (upgraded_measures(meta.measures, meta.settings.get("modalities", [])) for meta in metas)
+    return {column: one for measures in declared for column, one in measures.items()}

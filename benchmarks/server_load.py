@@ -45,7 +45,7 @@ def server(options: tuple[str, ...]) -> Iterator[tuple[str, psutil.Process]]:
         try:
             for line in process.stderr:
                 if found := re.search(r"Serving on (\S+)", line):
-                    yield f"{found[1]}/v1/analyse", psutil.Process(process.pid)
+                    yield found[1], psutil.Process(process.pid)
                     return
                 click.echo(line, err=True, nl=False)
             raise click.ClickException("The server did not start.")
@@ -71,7 +71,8 @@ def client(url: str, cases: list[tuple[bytes, str]], first: int, until: float) -
 @click.argument("options", nargs=-1, type=click.UNPROCESSED)
 def main(clients: int, seconds: int, options: tuple[str, ...]) -> None:
     """OPTIONS go to `emocore serve`; `--queue 4` makes it refuse some requests. Exits with 1 if a check fails."""
-    with server(options) as (url, process), ThreadPoolExecutor(clients) as pool:
+    with server(options) as (address, process), ThreadPoolExecutor(clients) as pool:
+        url = f"{address}/v1/analyse"
         serial = [
             (one, httpx2.post(url, files={"file": ("upload", one)}, timeout=300, trust_env=False)) for one in uploads()
         ]

@@ -1,7 +1,8 @@
-"""Fixtures that drive the Chromium on PATH."""
+"""Fixtures that drive the Chromium and the Firefox on PATH. Each has a made-up camera."""
 
 import shutil
 
+import pypdfium2
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -16,7 +17,29 @@ def browser():
         pytest.skip("needs chromium on PATH")
     with sync_playwright() as playwright:
         quiet = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-        yield playwright.chromium.launch(executable_path=program, args=quiet)
+        camera = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
+        yield playwright.chromium.launch(executable_path=program, args=quiet + camera)
+
+
+@pytest.fixture(scope="module")
+def firefox(tmp_path_factory):
+    """Through Selenium, since Playwright drives only its own build. `downloads` is where files are saved."""
+    program, driver = shutil.which("firefox-esr") or shutil.which("firefox"), shutil.which("geckodriver")
+    if not (program and driver):
+        pytest.skip("needs firefox and geckodriver on PATH")
+    from selenium import webdriver
+
+    options, downloads = webdriver.FirefoxOptions(), tmp_path_factory.mktemp("downloads")
+    options.binary_location = program
+    options.add_argument("-headless")
+    camera = {"media.navigator.streams.fake": True, "media.navigator.permission.disabled": True}
+    saving = {"browser.download.folderList": 2, "browser.download.dir": str(downloads)}
+    for name, value in (camera | saving).items():
+        options.set_preference(name, value)
+    with webdriver.Firefox(options, webdriver.FirefoxService(driver)) as opened:
+        opened.set_window_size(1280, 900)
+        opened.downloads = downloads
+        yield opened
 
 
 @pytest.fixture
@@ -34,6 +57,18 @@ def page(browser):
     yield opened
     opened.close()
     assert not trouble
+
+
+def downloaded(page, button):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=button).click()
+    return download.value.path()
+
+
+def printed(pdf):
+    """The text of a PDF, and its pages as pictures."""
+    pages = list(pypdfium2.PdfDocument(pdf))
+    return " ".join(one.get_textpage().get_text_range() for one in pages), (one.render().to_pil() for one in pages)
 
 
 def fits_a_phone(page):

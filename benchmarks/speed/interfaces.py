@@ -30,8 +30,8 @@ def _printed(*arguments: object) -> float:
 
 
 def _served(video: Path, options: tuple[str, ...]) -> float:
-    with server(options) as (url, _), httpx2.Client(timeout=300, trust_env=False) as client:  # noqa: SIM117
-        with client.stream("POST", url, files={"file": video.read_bytes()}) as answer:
+    with server(options) as (address, _), httpx2.Client(timeout=300, trust_env=False) as client:  # noqa: SIM117
+        with client.stream("POST", f"{address}/v1/analyse", files={"file": video.read_bytes()}) as answer:
             return rate_of(answer.iter_lines())
 
 

@@ -94,12 +94,15 @@ def _sums(results: Sequence[Path], options: dict[str, Any]) -> "Sums":
 @click.option("--overwrite", is_flag=True, help="Replace the output if it exists.")
 @_media_option
 @click.option("--no-pictures", is_flag=True, help="Leave every photo and piece of visual evidence out of the page.")
-def report(results: Path, output: Path | None, overwrite: bool, media: Path | None, no_pictures: bool) -> None:
+@_people_option
+def report(
+    results: Path, output: Path | None, overwrite: bool, media: Path | None, no_pictures: bool, people: Path | None
+) -> None:
     """Make one offline web page from the results of `emocore run`."""
     from emocore.report.page import write_report
 
     output = output or results.with_suffix(".html")
-    write_report(results, output, None if no_pictures else _folders(media, [results]), overwrite)
+    write_report(results, output, None if no_pictures else _folders(media, [results]), overwrite, _people(people))
     click.echo(f"Wrote {output}", err=True)
 
 

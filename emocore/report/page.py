@@ -2,9 +2,7 @@
 
 import base64
 import hashlib
-import logging
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,20 +10,24 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 from tqdm import tqdm
 
+from emocore.analysis.people import People
 from emocore.errors import UsageError
 from emocore.files import replacing
 from emocore.media.inputs import Input
-from emocore.outputs.meta import declared_measures
+from emocore.outputs.meta import declared_measures, recorded_media
 from emocore.outputs.reading import read_records
-from emocore.report.timeline import json_text
-from emocore.report.view import View, thumbnail
+from emocore.report.moments import json_text
+from emocore.report.originals import Originals
+from emocore.report.pictures import Pictures
+from emocore.report.view import View
 from emocore.results.record import Result
 
 ASSETS = Path(__file__).with_name("assets")
-_SCRIPTS = ("dom", "stage", "people", "gallery", "charts", "measures", "video", "viewer")
+_SCRIPTS = (
+    "dom", "printing", "stage", "people", "gallery", "charts", "measures", "frames", "player", "naming", "lanes",
+    "episodes", "quality", "video", "viewer",
+)  # fmt: skip
 VIEWER = [ASSETS / f"{name}.js" for name in _SCRIPTS]
-
-logger = logging.getLogger(__name__)
 
 
 def render(template: Path, scripts: Sequence[Path], data: Any = None, **values: Any) -> str:
@@ -47,7 +49,7 @@ def render(template: Path, scripts: Sequence[Path], data: Any = None, **values: 
     )
 
 
-def report_page(view: dict[str, Any], title: str) -> str:
+def report_page(view: dict[str, Any] | None, title: str) -> str:
     return render(ASSETS / "report.html", [*VIEWER, ASSETS / "report.js"], view, title=title)
 
 
@@ -55,36 +57,34 @@ def _hash(text: str) -> str:
     return "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
 
 
-def write_report(results: Path, output: Path, folders: Sequence[Path] | None, overwrite: bool = False) -> None:
-    """Photos are sought in `folders`. With None, the page holds no picture of anyone."""
-    _check_target(results, output, overwrite)
-    view = View(declared_measures(results))
-    for record in tqdm(read_records(results), "Reading", unit=" records", disable=None, leave=False, delay=1):
+def write_report(
+    results: Path, output: Path, folders: Sequence[Path] | None, overwrite: bool = False, people: People | None = None
+) -> None:
+    """The inputs are sought in `folders`. With None, the page holds no picture of anyone."""
+    _check_target([results, *([people.path] if people else [])], output, overwrite)
+    media, records = recorded_media(results), read_records(results)
+    view = View(declared_measures(results), media, people)
+    records = people.named(records) if people else records
+    for record in tqdm(records, "Reading", unit=" records", disable=None, leave=False, delay=1):
         if folders is None and isinstance(record, Result):
             for person in record.people:
                 person.pictures = None
         view.add(record)
-    shown = view.finish(None if folders is None else partial(_find, folders))
+    originals = Originals(folders or (), media)
+    pictures = Pictures(originals.find, progress=True)
+    shown = view.finish(None if folders is None else pictures)
     if not (shown["photos"] or shown["videos"] or shown["failures"]):
         raise UsageError(f"{results} holds no records. Make them with `emocore run INPUT -o {results.name}`.")
-    missing = [photo["source"] for photo in shown["photos"] if folders is not None and not photo["picture"]]
-    if missing:
-        logger.warning(
-            "%d photos, such as %s, have moved or changed and are not shown. See --media.", len(missing), missing[0]
-        )
+    originals.warn(pictures.missing)
     _save(report_page(shown, Input.named(results.name).source), output)
 
 
-def _find(folders: Sequence[Path], source: str, width: int, height: int, side: int) -> str | None:
-    return next(filter(None, (thumbnail(folder / source, width, height, side) for folder in folders)), None)
-
-
-def _check_target(results: Path, output: Path, overwrite: bool) -> None:
+def _check_target(read: Sequence[Path], output: Path, overwrite: bool) -> None:
     if not output.parent.is_dir():
         raise UsageError(f"There is no folder {output.parent} to write {output.name} in.")
     if not output.exists():
         return
-    if not output.is_file() or (results.exists() and output.samefile(results)):
+    if not output.is_file() or any(path.exists() and output.samefile(path) for path in read):
         raise UsageError(f"{output} cannot be replaced by a report. Name another file with -o.")
     if not overwrite:
         raise UsageError(f"{output} exists. Add --overwrite, or name another file with -o.")

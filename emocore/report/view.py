@@ -1,37 +1,46 @@
 """All that the viewer shows of a run, gathered from its records in one pass."""
 
-import base64
-import io
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
-from PIL import Image
-
+from emocore.analysis.people import People
 from emocore.core.measures import Measure, column_of, values_of
-from emocore.drawing.overlay import labels_of
+from emocore.drawing.overlay import applying_labels, labels_of
 from emocore.drawing.tags import colours
-from emocore.errors import InputError
-from emocore.media.photos import open_picture, upright_rgb
-from emocore.report.timeline import Timeline, moment
+from emocore.labels import GROUP_LABELS
+from emocore.media.facts import Media
+from emocore.report.moments import Timed, is_flagged, moment, thinned_sketches
+from emocore.report.pictures import Pictures
+from emocore.report.timeline import Timeline
 from emocore.results.record import COCO_BONES, Failure, Record, Result
 
-# From a photo's source, width and height, and the wanted long side, to a `data:` URL.
-PictureFinder = Callable[[str, int, int, int], str | None]
-_MOMENT_CHARACTERS = 8_000_000  # for all videos together
+MeasureKey = tuple[str | None, str]  # the modality, if one measured it, and the name
+_MOMENT_CHARACTERS = 12_000_000  # for all videos together
+_THINNERS: dict[str, Callable[[Timed], Timed]] = {
+    "moments": lambda timed: timed[::2],
+    "glimpses": lambda timed: timed[::2],
+    "sketches": thinned_sketches,
+}
 
 
 class View:
-    def __init__(self, declared: Mapping[str, Measure] | None = None) -> None:
-        """A measure that `declared` lacks under its column is shown without a meaning, unit or range."""
-        self._declared = declared or {}
-        self._measures: dict[tuple[str | None, str], None] = {}
+    """A measure that `declared` lacks under its column is shown without a meaning, unit or range.
+
+    `media` is by source. `people` is the table that named the records, if any.
+    """
+
+    def __init__(
+        self, declared: Mapping[str, Measure] = {}, media: Mapping[str, Media] = {}, people: People | None = None
+    ) -> None:
+        self._declared, self._media, self._people = declared, media, people
+        self._measures: dict[MeasureKey, None] = {}
         self._photos: list[dict[str, Any]] = []
         self._videos: list[dict[str, Any]] = []
         self._failures: list[dict[str, str]] = []
         self._timeline: Timeline | None = None
         self._labels: dict[str, None] = {}
+        self._is_compared = False
 
     def add(self, record: Record) -> None:
         if isinstance(record, Failure):
@@ -39,84 +48,88 @@ class View:
             return
         self._labels |= dict.fromkeys(labels_of(record.people))
         self._measures |= {(owner, name): None for person in record.people for owner, name, _ in values_of(person)}
+        self._is_compared |= any(person.anomaly and len(person.modalities) > 1 for person in record.people)
         if record.time_s is None:
             self._photos.append(_photo(record))
             return
         if not (self._timeline and self._timeline.is_continued_by(record)):
             self._end_video()
-            self._timeline = Timeline(record.source)
+            names = self._people.names_of(record.source) if self._people else ()
+            self._timeline = Timeline(record.source, self._media.get(record.source, Media()), self._declared, names)
         self._timeline.add(record)
 
-    def finish(self, find_picture: PictureFinder | None = None) -> dict[str, Any]:
+    def so_far(self, pictures: Pictures | None = None) -> dict[str, Any]:
+        """What `finish` would give now. Records may still be added."""
+        return self._shown(
+            _within_budget([*self._videos, *([self._timeline.so_far()] if self._timeline else [])]), pictures
+        )
+
+    def finish(self, pictures: Pictures | None = None) -> dict[str, Any]:
         self._end_video()
-        side = side_for(len(self._photos))
-        for photo in self._photos:
-            photo["picture"] = find_picture and find_picture(photo["source"], photo["width"], photo["height"], side)
-        palette = colours(["positive", "neutral", "negative"]) | colours(self._labels)
-        return {
-            "labels": list(self._labels),
-            "colours": [(label, f"rgb{colour}") for label, colour in palette.items()],
-            "bones": COCO_BONES,
-            "measures": [self._described(*key) for key in self._measures],
+        return self._shown(self._videos, pictures)
+
+    def _shown(self, videos: list[dict[str, Any]], pictures: Pictures | None) -> dict[str, Any]:
+        if pictures:
+            pictures.add_to(self._photos, videos)
+        sources = dict.fromkeys(one["source"] for one in (*videos, *self._photos))
+        return look(self._labels, self._measures, self._declared) | {
+            "is_compared": self._is_compared,
             "photos": self._photos,
-            "videos": self._videos,
+            "videos": videos,
             "failures": self._failures,
+            "table": _table(self._people, sources) if self._people else {"notes": [], "rows": []},
         }
 
-    def _described(self, modality: str | None, name: str) -> dict[str, Any]:
-        declared = self._declared.get(column := column_of(modality, name))
-        return (asdict(declared) if declared else {}) | {"modality": modality, "name": name, "column": column}
-
     def _end_video(self) -> None:
-        if self._timeline is None:
-            return
-        self._videos.append(self._timeline.finish())
-        self._timeline = None
-        # Timelines keep their detail. Only the frames that can be opened are thinned, where they weigh most.
-        weights = [_weight(video) for video in self._videos]
-        while sum(weights) > _MOMENT_CHARACTERS:
-            heaviest = weights.index(max(weights))
-            self._videos[heaviest]["moments"] = self._videos[heaviest]["moments"][::2]
-            weights[heaviest] = _weight(self._videos[heaviest])
+        if self._timeline:
+            self._videos, self._timeline = _within_budget([*self._videos, self._timeline.finish()]), None
 
 
-def _weight(video: dict[str, Any]) -> int:
-    """Of the moments that may go: the first always stays."""
-    return sum(len(text) for _, text in video["moments"][1:])
+def look(labels: Iterable[str], measures: Iterable[MeasureKey], declared: Mapping[str, Measure]) -> dict[str, Any]:
+    """What the viewer needs in order to draw any record."""
 
+    def described(modality: str | None, name: str) -> dict[str, Any]:
+        known = declared.get(column := column_of(modality, name))
+        return (asdict(known) if known else {}) | {"modality": modality, "name": name, "column": column}
 
-def _photo(result: Result) -> dict[str, Any]:
-    flagged = [
-        {"id": person.id, "score": person.anomaly.score, "what": ", ".join(person.anomaly.modalities)}
-        for person in result.people
-        if person.anomaly and person.anomaly.flagged
-    ]
-    return result.model_dump(include={"source", "width", "height"}) | {
-        "emotions": [person.emotion for person in result.people],
-        "flagged": flagged,
-        "moment": moment(result),
+    names = list(labels)
+    return {
+        "labels": names,
+        "colours": [(label, f"rgb{colour}") for label, colour in (colours(GROUP_LABELS) | colours(names)).items()],
+        "bones": COCO_BONES,
+        "measures": [described(*key) for key in measures],
     }
 
 
-def side_for(photos: int) -> int:
-    """The more photos, the smaller each, so that a thousand still make a light page."""
-    return 960 if photos <= 50 else 640 if photos <= 300 else 400
+def _within_budget(videos: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Timelines keep their detail. Only the single frames are thinned, where they weigh most."""
+    weights = {(at, key): _weight(video[key]) for at, video in enumerate(videos) for key in _THINNERS}
+    while sum(weights.values()) > _MOMENT_CHARACTERS:
+        at, key = heaviest = max(weights, key=weights.__getitem__)
+        videos[at][key] = _THINNERS[key](videos[at][key])
+        weights[heaviest] = _weight(videos[at][key])
+    return videos
 
 
-def thumbnail(path: Path, width: int, height: int, side: int) -> str | None:
-    """A `data:` URL without the photo's metadata; None unless the file is a picture of the analysed size."""
-    try:
-        picture = open_picture(path, str(path)) if path.is_file() else None
-        if picture is None:
-            return None
-        with picture:
-            if sorted(picture.size) != sorted((width, height)):
-                return None
-            picture.draft(None, (side, side))  # a JPEG is then decoded at a fraction of its size
-            small = Image.fromarray(upright_rgb(picture, str(path)))
-    except (InputError, OSError):
-        return None
-    small.thumbnail((side, side))
-    encoded = io.BytesIO()
-    small.save(encoded, "JPEG", quality=75, optimize=True)
-    return "data:image/jpeg;base64," + base64.b64encode(encoded.getvalue()).decode()
+def _weight(timed: Timed) -> int:
+    """Of the frames that may go: the first few always stay."""
+    return sum(len(text) for _, text in timed[3:])
+
+
+def _photo(result: Result) -> dict[str, Any]:
+    people = [
+        {"id": one.id, "name": one.name, "labels": applying_labels(one), "flagged": is_flagged(one) and one.anomaly}
+        for one in result.people
+    ]
+    return result.model_dump(include={"source", "width", "height"}) | {"people": people, "moment": moment(result)}
+
+
+def _table(people: People, sources: Iterable[str]) -> dict[str, Sequence[Any]]:
+    """The user's table, so that the one that the page gives back loses no seat and no column of theirs."""
+    rows = [
+        {"file": source, "name": one.name, "id": one.id, "seat": one.seat}
+        | {"notes": [one.row.cells[column] for column in people.note_columns]}
+        for source in sources
+        for one in people.entries_of(source)
+    ]
+    return {"notes": people.note_columns, "rows": rows}

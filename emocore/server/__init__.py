@@ -1,1 +1,1 @@
-"""`emocore serve`: a REST API and a page over one pipeline. It needs the `serve` extra."""
+"""`emocore serve`: a REST API, a live stream and their pages over one pipeline. It needs the `serve` extra."""

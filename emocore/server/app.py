@@ -7,26 +7,27 @@ import socket
 import sys
 from collections.abc import AsyncIterator
 from importlib.metadata import version
-from pathlib import Path
 from typing import Annotated, Any
 
 import anyio
 import uvicorn
-from fastapi import APIRouter, Depends, FastAPI, Form, Query, Request, UploadFile
-from fastapi.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
+from fastapi import APIRouter, Depends, FastAPI, Form, Query, Request, UploadFile, WebSocket
+from fastapi.exceptions import RequestValidationError
+from fastapi.requests import HTTPConnection
+from fastapi.responses import JSONResponse, Response, StreamingResponse
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel, ConfigDict, Field
 
 from emocore.core.catalog import DISTRIBUTION
 from emocore.errors import EmocoreError, UsageError
 from emocore.pipeline.pipeline import Pipeline
-from emocore.report.page import VIEWER, render
-from emocore.report.view import View
 from emocore.results.record import Failure, Result
+from emocore.server import pages
+from emocore.server.choices import Choices, LiveChoices, chosen, in_words
 from emocore.server.gate import Gate, Limits, is_loopback
 from emocore.server.job import Job, Variants
+from emocore.server.live import Live
 
-_ASSETS = Path(__file__).with_name("assets")
 _JSON_LINES = "application/x-ndjson"
 _NO_TELEMETRY: Any = dict.fromkeys(("tracing", "metrics", "logs", "auto_configure"), False)
 _ANSWERS: dict[int | str, dict[str, Any]] = {
@@ -41,21 +42,13 @@ _ANSWERS: dict[int | str, dict[str, Any]] = {
     403: {"description": "The request came from another web page, or under another host name."},
     408: {"description": "The upload stalled, or was too slow."},
     413: {"description": "The upload is over the size limit."},
-    422: {"description": "The file is missing, or a parameter is wrong or unknown; see `detail`."},
+    422: {"description": "There is not exactly one file, or a parameter is wrong or unknown; see `detail`."},
     503: {"description": "The queue is full. Try again after `Retry-After` seconds."},
 }
 routes = APIRouter()
 
 logger = logging.getLogger(__name__)
 _SHUTDOWN_S = 2
-
-
-class Choices(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
-
-    modalities: str | None = Field(default=None, description="Some of the served modalities, joined by commas.")
-    fps: float | None = Field(default=None, gt=0, description="Analyse at most this many frames a second.")
-    pictures: bool = Field(default=False, description="Add visual evidence to each person. It is slow.")
 
 
 class Upload(BaseModel):
@@ -73,11 +66,12 @@ def create_app(pipeline: Pipeline, limits: Limits | None = None, token: str | No
         docs_url=None,  # FastAPI's own pages load their scripts from a CDN
         redoc_url=None,
         telemetry=_NO_TELEMETRY,
-        exception_handlers={EmocoreError: _explain_error},
+        exception_handlers={EmocoreError: _explain_error, RequestValidationError: _explain_request},
     )
     app.state.variants, app.state.limits, app.state.has_token = Variants(pipeline), limits, bool(token)
     app.state.turns = anyio.CapacityLimiter(limits.workers)
     app.include_router(routes)
+    app.include_router(pages.routes)
     app.add_middleware(Gate, limits=limits, token=token)
     return app
 
@@ -85,12 +79,14 @@ def create_app(pipeline: Pipeline, limits: Limits | None = None, token: str | No
 async def _started(
     request: Request,
     upload: Annotated[Upload, Form(media_type="multipart/form-data")],
-    choices: Annotated[Choices, Query()],
+    _: Annotated[Choices, Query()],  # for the description
 ) -> AsyncIterator[Job]:
-    state = request.app.state
+    state, choices = request.app.state, chosen(Choices, request.query_params)
+    if (files := len((await request.form()).getlist("file"))) > 1:
+        raise UsageError(f"The request holds {files} files. Send each in a request of its own.")
     state.limits.check_size(upload.file.size)
-    pipeline = await anyio.to_thread.run_sync(state.variants.get, choices.modalities, choices.fps, choices.pictures)
-    job = Job(pipeline, upload.file.filename or "upload", state.turns, round(state.limits.megapixels * 1e6))
+    pipeline = await anyio.to_thread.run_sync(state.variants.of, choices)
+    job = Job(pipeline, upload.file.filename or "upload", state.turns, state.limits.most_pixels)
     try:
         await job.start(upload.file.file)
         await upload.file.close()
@@ -124,26 +120,42 @@ async def health() -> dict[str, str]:
     return {"status": "ok"}
 
 
+@routes.websocket("/v1/live")
+async def live(socket: WebSocket) -> None:
+    state = socket.app.state
+    try:
+        choices = chosen(LiveChoices, socket.query_params)
+        pipeline = await anyio.to_thread.run_sync(state.variants.of, choices)
+        stream = Live(socket, pipeline, choices.source, state.limits, state.turns)
+    except EmocoreError as error:
+        await socket.send_denial_response(await _explain_error(socket, error))
+        return
+    await stream.run()
+
+
 @routes.post("/view", include_in_schema=False)
 async def view(job: Annotated[Job, Depends(_started)]) -> Response:
-    return StreamingResponse(job.lines(View(job.measures)), media_type=_JSON_LINES)
+    return StreamingResponse(job.lines(with_views=True), media_type=_JSON_LINES)
 
 
-@routes.get("/", include_in_schema=False)
-def page(request: Request) -> HTMLResponse:
-    state = request.app.state
-    facts = {"modalities": state.variants.modalities, "has_token": state.has_token, "upload_mb": state.limits.upload_mb}
-    scripts = [*VIEWER, _ASSETS / "upload.js"]
-    return HTMLResponse(render(_ASSETS / "upload.html", scripts, facts, title="How do these people appear?", **facts))
-
-
-@routes.get("/docs", include_in_schema=False)
-def docs(request: Request) -> HTMLResponse:
-    return HTMLResponse(render(_ASSETS / "docs.html", [], title="REST API", api=request.app.openapi()))
-
-
-async def _explain_error(_: Request, error: EmocoreError) -> Response:
+async def _explain_error(_: HTTPConnection, error: EmocoreError) -> Response:
     return JSONResponse({"detail": str(error)}, 422 if isinstance(error, UsageError) else 500)
+
+
+async def _explain_request(_: Request, error: RequestValidationError) -> Response:
+    return JSONResponse({"detail": in_words(error.errors())}, 422)
+
+
+def configured(app: FastAPI, **options: Any) -> uvicorn.Config:
+    return uvicorn.Config(
+        app,
+        lifespan="off",
+        timeout_graceful_shutdown=_SHUTDOWN_S,
+        ws="websockets-sansio",
+        ws_max_size=app.state.limits.frame_bytes,
+        ws_per_message_deflate=False,  # pictures are compressed already
+        **options,
+    )
 
 
 def serve(settings: dict[str, Any], host: str, port: int, limits: Limits, token: str | None) -> None:
@@ -153,9 +165,7 @@ def serve(settings: dict[str, Any], host: str, port: int, limits: Limits, token:
         raise UsageError("A token travels in a header, so it can hold only ASCII letters, digits and punctuation.")
     with _bound(host, port) as listener, Pipeline(progress=True, **settings) as pipeline:
         app = create_app(pipeline.load(), limits, token)
-        config = uvicorn.Config(
-            app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=_SHUTDOWN_S
-        )
+        config = configured(app, log_level="warning")
         logger.info(
             "Serving on http://%s:%d (Ctrl+C stops it)", f"[{host}]" if ":" in host else host, listener.getsockname()[1]
         )

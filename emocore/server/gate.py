@@ -1,9 +1,11 @@
 """What every request passes first: access, the size limit and the queue, all before an upload is stored."""
 
+import base64
 import hmac
 import ipaddress
 import re
 from asyncio import CancelledError
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import anyio
@@ -16,18 +18,29 @@ _FORM_BYTES = 16_384  # room for the form around the file
 _DRAIN_S = 2.0
 _SLOWEST_BYTES_PER_S = 16_000  # an upload that is slower falls behind
 _HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "X-Frame-Options": "DENY"}
+_MOST_FRAME_MB = 16
+_TOKEN_PROTOCOL = "bearer."
 
-_PUBLIC = ("/", "/docs", "/openapi.json", "/health")  # they tell nothing of any upload
+_PUBLIC = ("/", "/live", "/docs", "/openapi.json", "/health")  # they tell nothing of any upload
 
 
 @dataclass(frozen=True)
 class Limits:
     upload_mb: float = 200
     workers: int = 1  # requests analysed at the same instant; they take turns batch by batch
-    queue: int = 8  # further requests that may be uploading or awaiting their turn
+    queue: int = 8  # further requests that may be uploading, streaming or awaiting their turn
     patience_s: float = 30  # for a client that has stopped reading, or whose upload has fallen this far behind
     busy_patience_s: float = 5  # for an upload, when another request needs its place
     megapixels: float = 52  # in a picture or frame; a phone's 50 pass
+
+    @property
+    def most_pixels(self) -> int:
+        return round(self.megapixels * 1e6)
+
+    @property
+    def frame_bytes(self) -> int:
+        """Of one live frame. Unlike an upload, it is held in memory."""
+        return round(min(self.upload_mb, _MOST_FRAME_MB) * 1e6)
 
     def check_size(self, size: int, allowance: int = 0) -> None:
         if size - allowance > self.upload_mb * 1e6:
@@ -43,13 +56,14 @@ class Gate:
         self._admitted: set[_Client] = set()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
+        if scope["type"] not in ("http", "websocket"):
             return
-        headers, client = Headers(scope=scope), _Client(receive, send, self._limits)
+        is_socket = scope["type"] == "websocket"
+        headers, client = Headers(scope=scope), _Client(receive, send, self._limits, is_uploading=not is_socket)
         try:
-            check_access(scope["path"], headers, self._token)
+            check_access(scope["path"], headers, self._token, scope.get("subprotocols", ()))
             self._limits.check_size(int(headers.get("content-length", 0)), _FORM_BYTES)
-            if scope["method"] == "POST":
+            if is_socket or scope["method"] == "POST":
                 self._admit(client)
         except HTTPException as refusal:
             if headers.get("expect", "").lower() != "100-continue":
@@ -79,9 +93,9 @@ class Gate:
 class _Client:
     """One request's two directions. Neither may stall, since the request holds a place in the queue."""
 
-    def __init__(self, receive: Receive, send: Send, limits: Limits) -> None:
+    def __init__(self, receive: Receive, send: Send, limits: Limits, is_uploading: bool) -> None:
         self._receive, self._send, self._limits = receive, send, limits
-        self._received, self._is_uploading = 0, True
+        self._received, self._is_uploading = 0, is_uploading
         self._behind_s = 0.0
         self._wait: anyio.CancelScope | None = None  # for the upload's next piece
 
@@ -139,11 +153,14 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
-def check_access(path: str, headers: Headers, token: str | None) -> None:
+def check_access(path: str, headers: Headers, token: str | None, subprotocols: Sequence[str] = ()) -> None:
     """With a token, whoever has it. Without one, programs on this computer and the server's own page."""
     if token:
         scheme, _, given = headers.get("authorization", "").partition(" ")
         matches = scheme.lower() == "bearer" and hmac.compare_digest(given.strip().encode(), token.encode())
+        # A browser can set no header on a WebSocket, and a token in the URL would end up in proxies' logs.
+        offer = _TOKEN_PROTOCOL.encode() + base64.urlsafe_b64encode(token.encode()).rstrip(b"=")
+        matches |= any(hmac.compare_digest(one.encode(), offer) for one in subprotocols)
         if not matches and path not in _PUBLIC:
             message = "The token is missing or wrong. Send it as `Authorization: Bearer TOKEN`."
             raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})

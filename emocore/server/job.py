@@ -7,7 +7,7 @@ from copy import copy
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import BinaryIO, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 import anyio
 
@@ -16,9 +16,10 @@ from emocore.media.inputs import Input
 from emocore.pipeline.assembly import assemble
 from emocore.pipeline.pipeline import Pipeline, records_of
 from emocore.pipeline.settings import Settings, validated
-from emocore.report.timeline import json_text
-from emocore.report.view import View, thumbnail
+from emocore.report.view import MeasureKey, look
 from emocore.results.record import Record
+from emocore.server.choices import Choices
+from emocore.server.updates import Updates
 
 _MOST_KEPT = 32
 
@@ -31,7 +32,18 @@ class Variants:
     def __init__(self, served: Pipeline) -> None:
         self._served = served
         self.modalities = list(served.assembly.modalities)
-        self.get = lru_cache(_MOST_KEPT)(self._build)
+        self._get = lru_cache(_MOST_KEPT)(self._build)
+
+    def of(self, choices: Choices) -> Pipeline:
+        return self._get(",".join(choices.modalities) if choices.modalities else None, choices.fps, choices.pictures)
+
+    @property
+    def look(self) -> dict[str, Any]:
+        """What a page needs in order to draw the records of any of them."""
+        assembly = self._served.assembly
+        measures: list[MeasureKey] = [(None, one.name) for one in assembly.person_measures]
+        measures += [(name, one.name) for name, modality in assembly.modalities.items() for one in modality.measures]
+        return look(assembly.labels, measures, assembly.measures)
 
     def _build(self, modalities: str | None, fps: float | None, pictures: bool) -> Pipeline:
         changes = {name: value for name, value in {"modalities": modalities, "fps": fps}.items() if value is not None}
@@ -41,7 +53,7 @@ class Variants:
                 raise unknown_name("served modality", name, self.modalities)
         if pictures:
             explainers = [
-                *self.get(modalities, fps, False).assembly.explainers,
+                *self._get(modalities, fps, False).assembly.explainers,
                 self._served.catalog.writer_of("pictures"),
             ]
             settings = validated(Settings, settings.model_dump() | {"explainers": explainers})
@@ -54,10 +66,11 @@ class Job:
     """The upload lies in a private temporary folder until `close`. Its name is only ever a label."""
 
     def __init__(self, pipeline: Pipeline, name: str, turns: anyio.CapacityLimiter, most_pixels: int) -> None:
-        self._turns, self.measures = turns, pipeline.assembly.measures
+        self._turns, self._measures = turns, pipeline.assembly.measures
         self._folder = TemporaryDirectory(prefix="emocore-upload-")
         self._path = Path(self._folder.name, "upload")
-        self._outcomes = pipeline.analyse([Input(self._path, name, most_pixels=most_pixels)])
+        self._entry = Input(self._path, name, most_pixels=most_pixels)
+        self._outcomes = pipeline.analyse([self._entry])
         self._stepping = threading.Lock()
         self.first: Sequence[Record] = ()
 
@@ -66,18 +79,16 @@ class Job:
         await anyio.to_thread.run_sync(self._store, upload)
         self.first = await self._in_turn(self._next)
 
-    async def lines(self, view: View | None = None) -> AsyncIterator[str]:
-        """The records as JSON lines, batch by batch. With a `view`, a last line holds what a page shows of them."""
+    async def lines(self, with_views: bool = False) -> AsyncIterator[str]:
+        """The records as JSON lines, batch by batch. `with_views` adds lines that hold what a page shows of them."""
         records = self.first
+        updates = await self._in_turn(Updates, self._entry, self._measures) if with_views else None
         while records:
-            yield "".join(record.model_dump_json() + "\n" for record in records)
-            if view:
-                for record in records:
-                    view.add(record)
+            update = await self._in_turn(updates.after, records) if updates else ""
+            yield "".join(record.model_dump_json() + "\n" for record in records) + update
             records = await self._in_turn(self._next)
-        if view:
-            shown = await self._in_turn(lambda: view.finish(lambda _, *sizes: thumbnail(self._path, *sizes)))
-            yield json_text({"view": shown}) + "\n"
+        if updates:
+            yield await self._in_turn(updates.last)
 
     async def close(self) -> None:
         with anyio.CancelScope(shield=True), self._folder:
@@ -96,5 +107,5 @@ class Job:
             outcome = next(self._outcomes, None)
         return () if outcome is None else records_of(outcome)
 
-    async def _in_turn(self, work: Callable[[], T]) -> T:
-        return await anyio.to_thread.run_sync(work, limiter=self._turns)
+    async def _in_turn(self, work: Callable[..., T], *arguments: object) -> T:
+        return await anyio.to_thread.run_sync(work, *arguments, limiter=self._turns)

@@ -1,1 +1,1 @@
-from tests.browser import browser, page  # noqa: F401
+from tests.browser import browser, firefox, page  # noqa: F401

@@ -1,24 +1,14 @@
+import numpy as np
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from emocore import Failure, Pipeline
-from emocore.drawing.annotator import Annotator
+from emocore import Failure
+from emocore.drawing.tags import colours
 from emocore.errors import UsageError
 from emocore.report.page import write_report
-from tests.browser import MARKUP, fits_a_phone
-from tests.report.records import person, photo, story
-
-
-def saved(records, folder):
-    path = folder / "results.jsonl"
-    path.write_text("".join(record.model_dump_json() + "\n" for record in records))
-    return path
-
-
-def open_report(page, records, folder):
-    write_report(saved(records, folder), folder / "report.html", [folder])
-    page.goto((folder / "report.html").as_uri())
+from tests.browser import MARKUP, fits_a_phone, printed
+from tests.report.records import frame, person, photo, report_of, saved, story
 
 
 def test_a_photo_from_run_to_report(tmp_path, page, emocore, astronaut):
@@ -32,7 +22,13 @@ def test_a_photo_from_run_to_report(tmp_path, page, emocore, astronaut):
     expect(page.locator("h3")).to_have_text(MARKUP)
     expect(page.locator(".explanation")).to_have_text(ran.records()[0]["people"][0]["explanation"])
     expect(page.locator(".stage img")).to_have_js_property("naturalWidth", 512)
-    expect(page.locator(".pictures img")).to_have_js_property("naturalHeight", 160)
+    expect(page.locator(".key")).to_contain_text("no effect")
+    small = page.locator(".pictures img").bounding_box()["width"]
+    page.locator(".pictures img").click()
+    assert page.locator("dialog img").bounding_box()["width"] > 3 * small
+    expect(page.locator("dialog .key")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(page.locator("dialog")).to_have_count(0)
     assert page.requested == [page.url]
     assert fits_a_phone(page)
 
@@ -40,42 +36,16 @@ def test_a_photo_from_run_to_report(tmp_path, page, emocore, astronaut):
 def test_text_stays_text_wherever_it_is(tmp_path, page):
     markup = "</script>" + MARKUP
     odd = person(1, markup, conflict=0.5).model_copy(update={"explanation": markup})
-    open_report(page, [photo(markup, [odd]), Failure(source=markup, error=markup)], tmp_path)
+    page.goto(report_of([photo(markup, [odd]), Failure(source=markup, error=markup)], tmp_path))
     for place in ("h3", ".explanation", ".failures p", ".review .link", "summary", ".tag"):
         expect(page.locator(place)).to_contain_text(markup)
     assert page.locator("img").count() == 0
 
 
-def test_a_video_has_timelines_gaps_and_cases_to_open(tmp_path, page):
-    open_report(page, story(), tmp_path)
-    expect(page.locator(".lane b")).to_have_text(["Group", "Person 2", "Person 1"])
-    expect(page.locator(".plane .dots")).to_have_count(2)
-    page.locator(".review .link").click()
-    expect(page.get_by_text("0:08.20, frame 82")).to_be_visible()
-    expect(page.locator("summary")).to_contain_text("cues disagree")
-    page.get_by_role("button", name="0:03.0").click()
-    expect(page.locator(".person").first).to_contain_text("face turned away")
-    width = page.locator(".lanes").bounding_box()["width"]
-    page.locator(".lanes").click(position={"x": 0.705 * width, "y": 50})
-    expect(page.locator(".explanation").first).to_have_text("Appears sad.")
-    assert fits_a_phone(page)
-
-
-def test_an_annotated_video_plays_in_step_with_the_report(tmp_path, page, astronaut, write_video):
-    clip = write_video(tmp_path / "clip.mkv", [astronaut[:256, 100 + at : 356 + at] for at in range(10)], rate=10)
-    with Pipeline(["face"], explainers=[]) as pipeline, Annotator(tmp_path) as annotator:
-        analyses = list(pipeline.analyse([clip]))
-        for analysis in analyses:
-            annotator.add(analysis)
-    open_report(page, [result for analysis in analyses for result in analysis.results], tmp_path)
-    page.set_input_files(".chooser input", tmp_path / "clip.mp4")
-    expect(page.locator("video")).to_have_js_property("duration", 1)
-    page.evaluate("document.querySelector('video').play()")
-    expect(page.get_by_text("0:00.90, frame 9")).to_be_visible()
-
-
 def test_a_thousand_photos_are_paged_and_filtered(tmp_path, page):
-    open_report(page, [photo(f"{n}.jpg", [person(1, "sad" if n == 700 else "happy")]) for n in range(1000)], tmp_path)
+    page.goto(
+        report_of([photo(f"{n}.jpg", [person(1, "sad" if n == 700 else "happy")]) for n in range(1000)], tmp_path)
+    )
     expect(page.locator("article")).to_have_count(12)
     page.get_by_role("button", name="Next").click()
     expect(page.locator("h3").first).to_have_text("12.jpg")
@@ -109,3 +79,101 @@ def test_nothing_is_overwritten_unasked_and_the_results_never(tmp_path):
 def test_empty_results_are_named_as_such(tmp_path):
     with pytest.raises(UsageError, match="no records"):
         write_report(saved([], tmp_path), tmp_path / "out.html", None)
+
+
+def test_a_namesake_of_the_same_size_is_never_shown(tmp_path, page, emocore, astronaut):
+    (run := tmp_path / "run").mkdir()
+    Image.fromarray(astronaut).save(run / "a.bmp")
+    Image.fromarray(astronaut[::-1]).save(tmp_path / "a.bmp")
+    assert emocore("run", "a.bmp", "--modalities", "face", "-o", "a.csv", cwd=run).returncode == 0
+    assert "changed" not in emocore("report", "run/a.csv", "-o", "beside.html", cwd=tmp_path).stderr
+    write_report(run / "a.csv", tmp_path / "own.html", [run])
+    assert (tmp_path / "beside.html").read_bytes() == (tmp_path / "own.html").read_bytes()
+    (tmp_path / "a.bmp").replace(run / "a.bmp")
+    assert "a.bmp has moved or changed" in emocore("report", "a.csv", cwd=run).stderr
+    page.goto((run / "a.html").as_uri())
+    expect(page.locator(".note")).to_contain_text("not the one that was analysed")
+    expect(page.locator("img")).to_have_count(0)
+
+
+def test_without_a_fingerprint_neither_of_two_namesakes_is_shown(tmp_path, astronaut, caplog):
+    (other := tmp_path / "other").mkdir()
+    Image.fromarray(astronaut).save(tmp_path / "a.jpg")
+    Image.fromarray(astronaut[::-1]).save(other / "a.jpg")
+    write_report(saved([photo("a.jpg", [person()], 512, 512)], tmp_path), tmp_path / "out.html", [other, tmp_path])
+    assert "data:image/jpeg" not in (tmp_path / "out.html").read_text("utf-8")
+    assert "--media" in caplog.text
+
+
+def test_ratings_and_the_chances_of_several_labels_are_the_records_values(tmp_path, page):
+    tagged = person(1, "tired").model_copy(
+        update={
+            "scores": {"tired": 0.48, "tense": 0.47, "calm": 0.05},
+            "values": {"tired": 0.95, "tense": 0.93, "calm": 0.1, "pain": 6.25},
+        }
+    )
+    page.goto(report_of([photo("a.jpg", [tagged]), photo("b.jpg", [person()])], tmp_path))
+    page.get_by_label("Show").select_option("Someone: tense")
+    expect(page.locator("h3")).to_have_text(["a.jpg"])
+    expect(page.locator("summary .chip")).to_have_text(["tired 95%", "tense 93%"])
+    expect(page.locator(".bars .number")).to_have_text(["95%", "93%", "10%", "6.25"])
+
+
+def test_a_flagged_case_opens_its_person_and_leaves_no_filter_behind(tmp_path, page):
+    crowd = [person(number, "sad" if number == 9 else "happy", 0.5 * (number == 20)) for number in range(1, 25)]
+    page.goto(report_of([photo(f"{n}.jpg", crowd if n == 30 else [person(1, "sad")]) for n in range(40)], tmp_path))
+    page.locator(".review .link").click()
+    expect(page.locator(".person.picked .explanation")).to_be_in_viewport()
+    expect(page.locator(".tag.picked")).to_have_text("20!")
+    expect(page.locator(".tag.picked")).to_be_in_viewport()
+    page.get_by_label("Show").select_option("Someone: sad")
+    expect(page.get_by_text("1 to 12 of 40")).to_be_visible()
+    page.get_by_label("File name").fill("30")
+    expect(page.locator(".person").first).to_contain_text("Person 9")
+    expect(page.locator(".explanation")).to_have_text(["Appears sad."])
+    page.get_by_role("button", name="Person 24").click()
+    expect(page.locator(".person.picked")).to_contain_text("Person 24")
+    expect(page.locator(".person.picked")).to_be_in_viewport()
+
+
+def test_a_run_that_compared_no_cues_says_so(tmp_path, page):
+    unchecked = person().model_copy(update={"anomaly": None})
+    page.goto(report_of([photo(name, [unchecked]) for name in "ab"], tmp_path))
+    page.get_by_label("Show").select_option("Flagged")
+    expect(page.locator(".photos")).to_contain_text("That takes the anomaly explainer")
+    page.goto(report_of([photo(name, [person()]) for name in "ab"], tmp_path))
+    page.get_by_label("Show").select_option("Flagged")
+    expect(page.locator(".photos")).to_contain_text("No photo matches")
+
+
+def test_printing_lays_out_everything_in_colour_and_folds_it_again(tmp_path, page):
+    last = [person(number).model_copy(update={"explanation": f"Told of {number}."}) for number in range(1, 6)]
+    photos = [photo(f"p{n}.jpg", last if n == 14 else []) for n in range(15)]
+    page.goto(report_of([*story(), frame(0, [], "second.mp4"), *photos], tmp_path))
+    text, sheets = printed(page.pdf())
+    for words in ("p0.jpg", "p14.jpg", "Told of 5.", "Nobody was found in this video", "Emotions"):
+        assert words in text
+    first, *_, final = map(np.asarray, sheets)
+    assert (final[..., :3] == colours(["happy"])["happy"]).all(-1).sum(1).max() > 100  # a bar, since no chip is as long
+    assert (first[..., :3] == colours(["negative"])["negative"]).all(-1).any()  # only the legend has it
+    expect(page.locator(".photos article")).to_have_count(12)
+    expect(page.locator(".videos article")).to_have_count(1)
+
+
+@pytest.mark.parametrize("width", [360, 900, 1280])
+def test_long_labels_leave_room_for_the_bars(tmp_path, page, width):
+    label = "mildly_disappointed_but_still_polite"
+    page.set_viewport_size({"width": width, "height": 900})
+    page.goto(report_of([photo("a.jpg", [person(1, label)])], tmp_path))
+    assert page.locator(".track").first.bounding_box()["width"] >= 80
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_the_keyboard_reaches_the_next_page_at_once(tmp_path, page):
+    page.goto(report_of([photo(f"{n}.jpg", [person(1), person(2)]) for n in range(30)], tmp_path))
+    for _ in range(3):
+        page.keyboard.press("Tab")
+    for _ in range(2):
+        page.keyboard.press("Enter")
+    expect(page.locator("h3").first).to_have_text("24.jpg")
+    expect(page.get_by_role("button", name="Previous")).to_be_focused()

@@ -9,7 +9,9 @@ from types import SimpleNamespace
 import pytest
 from PIL import Image
 
-from tests.browser import browser, page  # noqa: F401
+from emocore import Pipeline
+from tests.browser import browser, firefox, page  # noqa: F401
+from tests.server.stand_in import PLUGINS, Glow, serving
 
 
 @contextmanager
@@ -44,6 +46,20 @@ def locked_server(tmp_path_factory):
 def own_server(tmp_path):
     with served(tmp_path, "--modalities", "face") as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def glow_pipeline():
+    with Pipeline("glow", plugins=PLUGINS, face_crops=True, explainers=[], device="cpu", threads=1) as pipeline:
+        yield pipeline
+
+
+@pytest.fixture
+def glow_server(glow_pipeline):
+    """In this process, with no model. `Glow.hold_at` stops its analysis at a frame."""
+    with serving(glow_pipeline, upload_mb=2) as running:
+        yield running
+        Glow.release()
 
 
 @pytest.fixture(scope="session")

@@ -80,6 +80,41 @@ def test_wrong_choices_are_named(server, photo):
         assert post(server, photo, **wrong).status_code == 422, wrong
 
 
+def test_repeats_are_all_used_or_refused(server, photo):
+    assert list(post(server, photo, modalities=["face", "posture"]).json()["people"][0]["modalities"]) == [
+        "face",
+        "posture",
+    ]
+    assert "`fps` is given more than once" in post(server, photo, fps=[1, 2]).json()["detail"]
+    two = httpx2.post(f"{server.url}/v1/analyse", files=[("file", ("a.jpg", photo))] * 2, trust_env=False)
+    assert (two.status_code, two.json()) == (
+        422,
+        {"detail": "The request holds 2 files. Send each in a request of its own."},
+    )
+
+
+@pytest.mark.parametrize(
+    ("sent", "words"),
+    [
+        (
+            {"files": {"image": ("a.jpg", b"x")}},
+            "There is no field `image`. Send one photo or video as the field `file`",
+        ),
+        ({"content": b"x"}, "No file was sent. Send one"),
+        ({"json": {"file": "a.jpg"}}, "No file was sent. Send one"),
+        ({"data": {"file": "a.jpg"}}, "No file was sent. Send one"),
+        ({"files": {"file": b"x"}, "data": {"fps": "2"}}, "`fps` belongs in the URL's query."),
+        ({"files": {"file": b"x"}, "params": {"modality": "face"}}, "Did you mean 'modalities'?"),
+        ({"files": {"file": b"x"}, "params": {"fps": "0"}}, "`fps` is wrong: it should be greater than 0."),
+    ],
+)
+def test_a_wrong_request_is_told_in_plain_words(server, sent, words):
+    answer = httpx2.post(f"{server.url}/v1/analyse", trust_env=False, **sent)
+    assert (answer.status_code, list(answer.json())) == (422, ["detail"])
+    assert words in answer.json()["detail"]
+    assert "UploadFile" not in answer.text
+
+
 def test_a_name_is_never_a_path(server, photo, tmp_path):
     (tmp_path / "a.jpg").write_bytes(photo)
     as_text = httpx2.post(f"{server.url}/v1/analyse", data={"file": str(tmp_path / "a.jpg")}, trust_env=False)

@@ -2,33 +2,15 @@
 
 import io
 import select
-import socket
-import threading
-from contextlib import contextmanager
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
-import uvicorn
 from PIL import Image
 
-from emocore.server.app import create_app
-from emocore.server.gate import Limits
+from tests.server.stand_in import serving
 from tests.server.test_api import begin_upload, eventually, post
 
 OPENING = b'--x\r\nContent-Disposition: form-data; name="file"; filename="a"\r\n\r\n'
-
-
-@contextmanager
-def serving(pipeline, **limits):
-    running = uvicorn.Server(uvicorn.Config(create_app(pipeline, Limits(**limits)), lifespan="off", log_config=None))
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        thread = threading.Thread(target=running.run, args=([listener],), daemon=True)
-        thread.start()
-        port = listener.getsockname()[1]
-        yield SimpleNamespace(port=port, url=f"http://127.0.0.1:{port}")
-        running.should_exit = True
-        thread.join()
 
 
 def test_a_stalled_upload_loses_its_place(face_pipeline):

@@ -7,11 +7,16 @@ const amount = (measure, value) => `${short(value)} ${measure.unit ?? ""}`.trim(
 const span = ([low, high]) => `${short(low)} to ${short(high)}`;
 const placeIn = ([low, high], value) => (high > low ? (value - low) / (high - low) : 0.5);
 
+function measureOf(person, measure) {
+  const values = (measure.modality === null ? person : person.modalities?.[measure.modality])?.values ?? {};
+  return Object.hasOwn(values, measure.name) ? values[measure.name] : undefined;
+}
+
 function measureBars(look, person) {
   const rows = look.measures.flatMap((measure) => {
-    const values = (measure.modality === null ? person : person.modalities[measure.modality])?.values ?? {};
-    if (!Object.hasOwn(values, measure.name)) return [];
-    const value = values[measure.name];
+    if (hasChances(person) && Object.hasOwn(person.scores, measure.name)) return []; // they are the scores' bars
+    const value = measureOf(person, measure);
+    if (value === undefined) return [];
     return [
       el("span", { title: measure.meaning ?? false }, measureTitle(measure)),
       measure.range ? el("span.track", el("span", { style: { width: `${100 * placeIn(measure.range, value)}%` } })) : el("span"),
@@ -35,7 +40,7 @@ function measureCharts(look, video, lane, hidden) {
     const frame = { viewBox: `0 -8 ${CHART_WIDTH} 116`, preserveAspectRatio: "none", role: "img" };
     return el("div.measure", { hidden: hidden.has(measure.modality), "data-modality": measure.modality ?? "", title: measure.meaning ?? false },
       el("p.muted", el("span", `${measureTitle(measure)}: mean ${amount(measure, mean)}`), el("span", span(range))),
-      svg("svg", { ...frame, "aria-label": `${measureTitle(measure)} of ${laneTitle(lane)}` }, svg("path", { d: steps.join("") })));
+      svg("svg", { ...frame, "aria-label": `${measureTitle(measure)} of ${lane.title}` }, svg("path", { d: steps.join("") })));
   });
 }
 
@@ -47,7 +52,7 @@ function measureSwitches(look, video, hidden) {
     for (const chart of target.closest("article").querySelectorAll(".measure")) chart.hidden = hidden.has(chart.dataset.modality || null);
   };
   return modalities.size > 0 && el("div.controls.muted", "Measures:", [...modalities].map((modality) =>
-    el("label", el("input", { type: "checkbox", checked: true, onchange: flip(modality) }), ` ${modality ?? "overall"}`)));
+    el("label", el("input", { type: "checkbox", checked: !hidden.has(modality), onchange: flip(modality) }), ` ${modality ?? "overall"}`)));
 }
 
 function measureGlossary(measures) {

@@ -1,71 +1,142 @@
 // What is known of one frame: its group and scene, and a card for each person.
 
 const DIMENSIONS = ["valence", "arousal", "dominance"];
+const MOST_CATEGORIES = 4;
+const LEAST_CHANCE = 0.5;
 
-// `opened` is the set of ids whose cards are unfolded; the caller keeps it from one frame to the next.
-function peopleCards(look, frame, opened) {
-  if (!frame.people.length) return el("p.muted", "Nobody was found.");
-  return el("div.people", frame.people.map((person) => personCard(look, person, opened)));
+// Where several labels can apply at once, `values` holds the chance of each, and the scores only their proportions.
+const hasChances = ({ scores, values }) => Boolean(scores && values) && Object.keys(scores).every((label) => Object.hasOwn(values, label));
+const scoreOf = (reading, label) => (hasChances(reading) ? reading.values : reading.scores)?.[label];
+
+function labelsOf(reading) {
+  if (!hasChances(reading)) return reading.emotion ? [reading.emotion] : [];
+  return Object.keys(reading.scores).filter((label) => reading.values[label] >= LEAST_CHANCE).sort((a, b) => reading.values[b] - reading.values[a]);
 }
 
-function personCard(look, person, opened) {
-  const score = person.scores?.[person.emotion];
-  const reading = person.emotion ?? (person.scores ? "unclear" : "not read");
-  const summary = el("summary", el("b", `Person ${person.id}`),
-    chip(look, person.emotion, score === undefined ? reading : `${reading} ${percent(score)}`),
-    person.anomaly?.flagged && el("span.chip.flag", "cues disagree"));
-  const card = el("details.person", { open: opened.has(person.id), "data-id": person.id }, summary);
-  const fill = () => card.open && card.children.length === 1 && card.append(personFacts(look, person));
-  card.ontoggle = () => { opened[card.open ? "add" : "delete"](person.id); fill(); };
-  fill();
-  return card;
+function scoreChip(look, reading, label) {
+  const score = scoreOf(reading, label);
+  return chip(look, label, score === undefined ? label : `${label} ${percent(score)}`);
 }
 
-function reveal(cards, id) {
-  const card = [...cards.querySelectorAll(".person")].find((one) => one.dataset.id === String(id));
-  card.open = true;
-  card.scrollIntoView({ block: "nearest" });
+// Cards stay in place from frame to frame, so they keep the focus and take clicks while a video plays.
+// `opened` is the set of ids whose cards are unfolded.
+function peoplePanel(look, opened, nameOf = (person) => person.name) {
+  const cards = new Map(), nobody = el("p.muted", "Nobody was found."), root = el("div.people", nobody);
+  function cardOf(id) {
+    if (!cards.has(id)) {
+      const card = personCard(look, id, opened, nameOf);
+      root.insertBefore(card.root, [...root.children].find((other) => Number(other.dataset.id) > id) ?? nobody);
+      card.show(null);
+      cards.set(id, card);
+    }
+    return cards.get(id);
+  }
+  function show(frame) {
+    const present = new Set(frame.people.map((person) => person.id));
+    for (const [id, card] of cards) {
+      if (present.has(id)) continue;
+      if (card.root.matches(":focus-within, :hover")) card.show(null);
+      else if (cards.delete(id)) card.root.remove();
+    }
+    for (const person of frame.people) cardOf(person.id).show(person);
+    nobody.hidden = cards.size > 0;
+  }
+  function reveal(id) {
+    const card = cardOf(id);
+    for (const other of cards.values()) other.root.classList.toggle("picked", other === card);
+    nobody.hidden = true;
+    card.unfold(true);
+    card.root.scrollIntoView({ block: "nearest" });
+    card.root.firstChild.scrollIntoView({ block: "nearest" }); // the card may be taller than its place
+  }
+  return { root, show, reveal };
+}
+
+// It shows a person, or null while they are out of view.
+function personCard(look, id, opened, nameOf) {
+  const summary = el("summary"), facts = el("div"), pictures = el("div");
+  const root = el("details.person", { open: opened.has(id), "data-id": id, ontoggle: () => unfold(root.open) }, summary, facts, pictures);
+  let person, filledFor, pictured;
+  function unfold(isOpen) {
+    root.open = isOpen;
+    opened[isOpen ? "add" : "delete"](id);
+    if (!isOpen || filledFor === person) return;
+    filledFor = person;
+    refill(facts, person && personFacts(look, person));
+    const images = person?.pictures?.map((one) => one.image + one.caption).join();
+    if (images !== pictured) refill(pictures, images && visualEvidence(person));
+    pictured = images;
+  }
+  function show(now) {
+    person = now;
+    const name = nameOf(person ?? { id }), labels = person ? labelsOf(person) : [];
+    const without = !person ? "not in view" : hasChances(person) ? "no label applies" : person.scores ? "unclear" : "not read";
+    refill(summary, el("b", name || `Person ${id}`), name ? el("span.muted", `id ${id}`) : null,
+      labels.length ? labels.map((label) => scoreChip(look, person, label)) : chip(look, null, without),
+      person?.anomaly?.flagged && el("span.chip.flag", "cues disagree"));
+    unfold(root.open);
+  }
+  printable(root, () => {
+    const wasOpen = root.open;
+    unfold(true);
+    return () => unfold(wasOpen);
+  });
+  return { root, show, unfold };
 }
 
 function personFacts(look, person) {
-  const dimensions = DIMENSIONS.filter((name) => name in person).map((name) => `${name} ${person[name].toFixed(1)}`);
-  const categories = person.categories.map(([name, score]) => `${name} ${percent(score)}`);
-  return el("div",
+  if (!person.modalities) return el("p.muted", "The page keeps no details of this person in this frame.");
+  const dimensions = DIMENSIONS.filter((name) => person[name] != null).map((name) => `${name} ${person[name].toFixed(1)}`);
+  const categories = Object.entries(person.categories ?? {}).sort((a, b) => b[1] - a[1]).slice(0, MOST_CATEGORIES);
+  return [
     person.explanation && el("p.explanation", person.explanation),
-    el("div.facts", person.scores && bars(look, person.scores), evidence(look, person)),
+    el("div.facts", person.scores && bars(look, person), evidence(look, person)),
     measureBars(look, person),
     dimensions.length > 0 && el("p.muted", `From 1 to 10: ${dimensions.join(", ")}.`),
-    categories.length > 0 && el("p.muted", `Strongest categories: ${categories.join(", ")}.`),
-    el("div.pictures", (person.pictures ?? []).map((picture) =>
-      el("figure", el("img", { src: picture.image, alt: picture.name }), el("figcaption", picture.caption)))));
+    categories.length > 0 && el("p.muted", `Strongest categories: ${categories.map(([name, score]) => `${name} ${percent(score)}`).join(", ")}.`),
+  ];
 }
 
-function bars(look, scores) {
-  return el("div.bars", Object.entries(scores).map(([label, score]) => [
+function bars(look, person) {
+  return el("div.bars", Object.keys(person.scores).map((label) => [
     el("span", label),
-    el("span.track", el("span", { style: { width: `${100 * score}%`, background: look.colour(label) } })),
-    el("span.number", percent(score)),
+    el("span.track", el("span", { style: { width: `${100 * scoreOf(person, label)}%`, background: look.colour(label) } })),
+    el("span.number", percent(scoreOf(person, label))),
   ]));
 }
 
 function evidence(look, person) {
   const rows = Object.entries(person.modalities).map(([name, one]) => {
     if (!one.emotion) return el("tr.muted", el("td", name), el("td", { colspan: 3 }, one.absent ?? (one.values ? "measures only" : "no scores")));
-    const score = one.scores?.[one.emotion];
-    return el("tr", el("td", name),
-      el("td", chip(look, one.emotion, score === undefined ? one.emotion : `${one.emotion} ${percent(score)}`)),
-      el("td", percent(one.weight)),
-      el("td", answerWithout(person.reasons, name)));
+    return el("tr", el("td", name), el("td", scoreChip(look, one, one.emotion)), el("td", percent(one.weight)), el("td", answerWithout(person, name)));
   });
   return table(["Cue", "Saw", "Weight", "Without it"], rows);
 }
 
-function answerWithout(reasons, name) {
-  const influence = reasons?.modalities[name];
+function answerWithout(person, name) {
+  const { reasons } = person, influence = reasons?.modalities[name];
   if (!influence) return "";
-  if (influence.score_without === undefined) return "no answer";
+  if (influence.score_without == null) return "no answer";
+  if (hasChances(person)) return influence.emotion_without ?? "unclear"; // its score is no chance
   const score = `${reasons.label} ${percent(influence.score_without)}`;
   return influence.emotion_without === reasons.label ? score : `${influence.emotion_without ?? "unclear"} (${score})`;
+}
+
+function visualEvidence(person) {
+  const isHeatMap = (picture) => Object.hasOwn(person.modalities, picture.name);
+  const key = () => el("p.key.muted", "no effect", el("span.heat"), "strongest. The answer weakens most when a bright part is hidden.");
+  const figure = (picture, wrap) => el("figure", wrap(el("img", { src: picture.image, alt: picture.name })), el("figcaption", picture.caption));
+  function enlarge(picture) {
+    const dialog = el("dialog", { onclick: () => dialog.close(), onclose: () => dialog.remove() },
+      figure(picture, (image) => image), isHeatMap(picture) && key(), el("div.controls", el("button", "Close")));
+    document.body.append(dialog);
+    dialog.showModal();
+  }
+  return [
+    el("div.pictures", person.pictures.map((picture) =>
+      figure(picture, (image) => el("button", { title: "Enlarge", onclick: () => enlarge(picture) }, image)))),
+    person.pictures.some(isHeatMap) && key(),
+  ];
 }
 
 function situation(look, frame) {

@@ -1,1 +1,3 @@
-showView(document.getElementById("view"), JSON.parse(document.getElementById("data").textContent));
+const report = viewer(document.getElementById("view"));
+report.show(pageData);
+warnOfLoss(report.hasUnsavedNames);

@@ -1,104 +1,130 @@
-// One video: its timelines, the frame at the cursor, the valence-arousal plane and the gaps.
+// One video: the frame at the cursor with its people, beside the timelines, the quality report and the episodes.
 
-const LANES_PER_PAGE = 8;
-const FRESH_S = 0.3; // while playing, older boxes would sit in the wrong place
-const PICTURES_LAST_S = 10;
+const CARDS_OPEN_IN_VIDEO = 2;
 
-// `file` is the video itself, if the page has it.
-function videoCard(look, video, file) {
-  const start = video.edges[0], length = video.edges.at(-1) - start;
-  const lanes = video.lanes.toSorted((a, b) => (b.name === "group") - (a.name === "group") || b.seen_s - a.seen_s);
-  const frames = frameReader(video.moments);
-  const opened = new Set(lanes.filter((lane) => lane.name !== "group").slice(0, 2).map((lane) => lane.name));
-  const [marks, context, cards, planeHolder] = [el("div"), el("div"), el("div"), el("div")];
-  const cursor = el("div.cursor"), time = el("b");
-  const slider = el("input", { type: "range", min: 0, max: video.moments.length - 1, value: 0, "aria-label": "Time" });
-  const player = el("video", { controls: true, playsinline: true, hidden: true });
-  const hidden = new Set();
-  let chart, current;
+// `file` is the video itself, if the page has it. `update` takes the same video once more of it has been analysed.
+function videoCard(look, video, names, file, onRenamed) {
+  const first = momentAt(video, 0), opened = new Set(first.people.slice(0, CARDS_OPEN_IN_VIDEO).map((person) => person.id));
+  const nameOf = (person) => names.nameOf(video.source, whoIs(person));
+  const titleOf = (who) => names.nameOf(video.source, who) || (isNamed(who) ? who : `Person ${who}`);
+  const cards = peoplePanel(look, opened, nameOf), marks = overlay(look, reveal, nameOf);
+  const playing = player(video, first, marks.root, follow, (seconds) => jumpTo(momentAt(video, playing.snapped(seconds))));
+  const [length, time, context, switches, key, quality, episodes, planeHolder] = ["p.muted", "b", "div", "div", "div", "div", "div", "div"].map((tag) => el(tag));
+  const hidden = new Set(), listState = { tier: "gap" }, suggestions = el("datalist", { id: "names" });
+  const actions = { pick, visit, rename, nameOf: (part) => names.nameOf(video.source, part.name) };
+  const pages = pager([], LANES_PER_PAGE, (some) => some.map((lane) => laneBlock(look, video, lane, hidden, actions)));
+  const laneHolder = el("div.lanes", pages.root), source = el("div");
+  const frameSide = el("div.frame", playing.root, el("div.details", el("p", time), source, cards.root, context));
+  const root = el("article.card", el("h3", video.source), length,
+    el("div.split.video", frameSide, el("div", switches, laneHolder, key, suggestions, quality, episodes, planeHolder)));
+  let chart, current, drawn, lanes, redrawing;
 
   function show(frame) {
     current = frame;
-    cursor.style.left = `${(100 * (frame.time_s - start)) / length}%`;
-    slider.value = frames.indexAt(frame.time_s);
     time.textContent = `${clock(frame.time_s, 2)}, frame ${frame.frame}`;
-    marks.replaceChildren(overlay(look, frame, (id) => reveal(cards, id)));
-    context.replaceChildren(situation(look, frame));
-    cards.replaceChildren(peopleCards(look, frame, opened));
+    refill(context, situation(look, frame));
+    cards.show(frame);
     chart.mark(frame.people);
   }
-  function jumpTo(frame, id) {
-    if (id !== undefined) opened.add(id);
+  // Between two frames that the page holds whole, the boxes come from the sketches.
+  function draw(seconds, isExact) {
+    const wanted = isExact || video.moments.length === video.frames ? current : video.sketches[indexAt(video.sketches, seconds)];
+    if (wanted !== drawn) marks.show(wanted === current ? current : sketchAt(video, seconds, current));
+    drawn = wanted;
+    marks.root.hidden = seconds > video.edges.at(-1) + 0.5; // the rest was not analysed
+    laneHolder.style.setProperty("--cursor", Math.min((seconds - video.edges[0]) / (video.edges.at(-1) - video.edges[0]), 1));
+  }
+  function follow(seconds) {
+    if (video.moments[indexAt(video.moments, seconds)][0] !== current.time_s) show(momentAt(video, seconds));
+    draw(seconds, false);
+  }
+  function jumpTo(frame, seconds = frame.time_s) {
     show(frame);
-    marks.hidden = false;
-    if (player.src) player.currentTime = frame.time_s + 0.001;
+    draw(seconds, seconds === frame.time_s);
+    playing.seek(seconds);
   }
-  function follow() {
-    const index = frames.indexAt(player.currentTime + 0.001);
-    const isHere = (seconds) => Math.abs(seconds - player.currentTime) < 0.002;
-    if (video.moments[index][0] !== current.time_s && !isHere(current.time_s)) show(frames.at(index));
-    marks.hidden = Math.abs(player.currentTime - current.time_s) > FRESH_S;
-    if (!player.paused && player.isConnected) requestAnimationFrame(follow);
+  function reveal(id) {
+    marks.pick(id);
+    if (id !== undefined) cards.reveal(id);
+    playing.root.scrollIntoView({ block: "nearest" });
   }
-  function showLanes(some) {
-    chart = plane(look, some);
-    planeHolder.replaceChildren(chart.root);
-    if (current) chart.mark(current.people);
-    const onclick = (event) => {
-      const box = event.currentTarget.getBoundingClientRect();
-      jumpTo(frames.at(frames.indexAt(start + (length * (event.clientX - box.left)) / box.width)));
-    };
-    return el("div.lanes", { onclick }, some.map((lane) =>
-      el("div.lane", el("p", el("b", laneTitle(lane)), " ", el("span.muted", laneSummary(lane))), laneChart(look, video, lane),
-        measureCharts(look, video, lane, hidden))), cursor, timeAxis(video));
+  function revealLane(lane) {
+    reveal(current.people.find((person) => isIn(lane, person))?.id ?? lane.tracks[0]?.id);
+  }
+  function goTo(seconds) {
+    jumpTo(momentAt(video, playing.snapped(seconds)), playing.snapped(seconds));
+    reveal();
+  }
+  function pick(lane, seconds, fits, from, to) {
+    const isFit = (frame) => fits(frame.people.find((person) => isIn(lane, person)));
+    const listed = [...video.episodes.gap.listed, ...video.episodes.anomaly.listed].filter((one) => one.frame && one.start_s < to && one.end_s > from);
+    const found = fits && (frameThat(video, isFit, seconds, from, to) ?? listed.map((one) => fullest(video, one.frame)).find(isFit));
+    jumpTo(found || momentAt(video, playing.snapped(seconds)));
+    revealLane(lane);
+  }
+  function visit(track) {
+    goTo(track.time_s);
+    reveal(track.id);
+  }
+  function openEpisode(episode) {
+    const inside = video.moments.find(([seconds]) => seconds >= episode.start_s - SAME_TIME_S && seconds < episode.end_s);
+    if (episode.frame) jumpTo(fullest(video, episode.frame));
+    else goTo(inside?.[0] ?? episode.start_s);
+    const lane = lanes.find((one) => one.parts.some((part) => part.name === episode.who));
+    if (lane) pages.turnToItem(lane);
+    if (lane) revealLane(lane);
+  }
+  function rename(part, text) {
+    names.rename(video, part.name, text);
+    onRenamed();
+    redrawSoon();
+  }
+  // Once the focus has moved on, and the click that moved it has landed.
+  function redrawSoon() {
+    clearTimeout(redrawing);
+    redrawing = setTimeout(() => (root.matches(":active") ? redrawSoon() : redraw()), root.matches(":active") ? 50 : 0);
+  }
+  function redraw() {
+    const focused = laneHolder.contains(document.activeElement) && document.activeElement;
+    lanes = lanesByName(video, names);
+    chart = plane(look, lanes);
+    length.textContent = lengthOf(video);
+    pages.update(lanes);
+    refill(switches, measureSwitches(look, video, hidden));
+    refill(key, lanes.length > 0 && legend(look, lanes));
+    refill(suggestions, names.namesIn(video).map((name) => el("option", { value: name })));
+    refill(quality, qualityReport(video, titleOf, goTo));
+    refill(episodes, episodeList(video, titleOf, openEpisode, listState));
+    refill(planeHolder, !chart.isEmpty && [el("h4", "Valence and arousal"), chart.root]);
+    show(current ?? first);
+    if (drawn) marks.show(Array.isArray(drawn) ? sketchAt(video, drawn[0], current) : drawn);
+    const again = [...laneHolder.querySelectorAll("input, button")].find((one) => focused && one.title === focused.title
+      && one.dataset.key === focused.dataset.key && one.textContent === focused.textContent);
+    again?.focus({ preventScroll: true });
+  }
+  function update(later) {
+    playing.update((video = later));
+    // A name that is being typed, or a list that is open, must not be swept away.
+    const busy = root.querySelector(".who input:focus, .episodes select:focus");
+    if (busy) busy.onblur = redrawSoon;
+    else if (root.matches(":active")) redrawSoon();
+    else redraw();
+  }
+  async function playUpload() {
+    const playable = await playing.open(file);
+    if (playable) playing.use(playable);
+    else refill(source, el("p.muted.screen", "This browser cannot play the file, so stills stand in for it."));
   }
 
-  slider.oninput = () => jumpTo(frames.at(Number(slider.value)));
-  player.onplay = player.onseeked = follow;
-  const root = el("article.card", el("h3", video.source),
-    el("p.muted", `${clock(length)} long, ${counted(video.frames, "frame")} analysed`),
-    measureSwitches(look, video, hidden), pager(lanes, LANES_PER_PAGE, showLanes), legend(look, lanes),
-    el("div.controls", slider, time),
-    el("div.split", el("div", stage(frames.at(0), player, marks), fileChooser(player, file, () => jumpTo(current)), context), cards),
-    el("div.split", el("div", el("h4", "Valence and arousal"), planeHolder),
-      el("div", el("h4", "Gaps"), gapList(video.gaps, (seconds) => jumpTo(frames.at(frames.indexAt(seconds)))))));
-  show(frames.at(0));
-  return { root, jumpTo };
+  redraw();
+  jumpTo(first);
+  if (file) playUpload();
+  else refill(source, video.note && el("p.muted.note", video.note), fileChooser(video, first, playing));
+  return { root, openEpisode, update };
 }
 
-// Moments are [time, JSON text]. Visual evidence is made only now and then, so a person borrows their latest.
-function frameReader(moments) {
-  const indexAt = (seconds) => Math.max(moments.findLastIndex(([time]) => time <= seconds), 0);
-  function at(index) {
-    const frame = JSON.parse(moments[index][1]);
-    const recent = moments.slice(indexAt(frame.time_s - PICTURES_LAST_S), index).filter(([, text]) => text.includes('"pictures"'));
-    for (const earlier of recent.reverse().map(([, text]) => JSON.parse(text))) {
-      for (const person of frame.people) {
-        const pictures = earlier.people.find((one) => one.id === person.id)?.pictures;
-        person.pictures ??= pictures?.map((one) => ({ ...one, caption: `${one.caption} (at ${clock(earlier.time_s)})` }));
-      }
-    }
-    return frame;
-  }
-  return { at, indexAt };
-}
-
-function fileChooser(player, file, onReady) {
-  const note = el("span.muted", "To see the picture, choose the video file. It stays on this computer. ");
-  const attach = (chosen) => { if (chosen) player.src = URL.createObjectURL(chosen); };
-  const root = el("label.chooser", note, el("input", { type: "file", accept: "video/*", onchange: (event) => attach(event.target.files[0]) }));
-  player.onloadedmetadata = () => { [player.hidden, root.hidden] = [false, true]; onReady(); };
-  player.onerror = () => { [player.hidden, root.hidden] = [true, false]; note.textContent = "This browser cannot play that file. "; };
-  attach(file);
-  return root;
-}
-
-function gapList(gaps, onPick) {
-  if (!gaps.count) return el("p.muted", "None: everyone in view was read throughout.");
-  const row = (gap) => el("tr", el("td", el("button.link", { onclick: () => onPick(gap.start_s) }, clock(gap.start_s))),
-    el("td", `${(gap.end_s - gap.start_s).toFixed(2)} s`), el("td", gap.id), el("td", gap.what));
-  return [
-    gaps.count > gaps.listed.length && el("p.muted", `The ${gaps.listed.length} longest of ${counted(gaps.count, "gap")}.`),
-    pager(gaps.listed, 10, (some) => table(["From", "Length", "Person", "Why"], some.map(row))),
-  ];
+function lengthOf({ duration_s, last_s, frames, edges }) {
+  const analysed = `${counted(frames, "frame")} analysed`, reached = `${analysed}, the last at ${clock(last_s)}`;
+  if (duration_s === null) return reached;
+  return `${clock(duration_s)} long, ${duration_s - edges.at(-1) > 1 ? reached : analysed}`;
 }

@@ -119,6 +119,7 @@ models:
       Pointing'04 (Gourier, Hall and Crowley 2004); Face-Mask-Detection (Chandrika Deb)
     labels: smile, raised brows, lowered brows
     preprocessing: points and gradient histograms of the mouth and of the brows, turned to the front by the face mesh
+    score: AUROC 0.98 for the smile on GENKI-4K's test faces; 0.88 and 0.84 for raised and lowered brows on FER+'s (chance 0.5)
     recipe: emocore train --recipe movements DATA -o MODEL
 
   movements-speech:
@@ -133,6 +134,7 @@ models:
       a video each by Intel and Wolfgang Langer
     labels: speaking
     preprocessing: the last 0.8 seconds of the mouth's points and pixels, at 25 frames a second
+    score: 89% of frames agree with the sound, on speakers held out in turn (never speaking 55%)
     recipe: emocore train --recipe movements-speech DATA -o MODEL
 
   face-siglip:

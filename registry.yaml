@@ -345,6 +345,17 @@ models:
     score: 59.4% balanced accuracy on rendered walks of held-out actors, where chance is 25%
     recipe: emocore train --recipe gait-emersk DATA -o MODEL
 
+  statues:
+    summary: SigLIP's embeddings of prompts for statues, mannequins and dolls, and for people
+    source: {bundled: emocore_plugins.perception/weights}
+    files:
+      statues.safetensors: 75367c439fd05ba2095e86258fb8ae5b6a30638b7c9c3ba38eb4ca4ec476f1bd
+    licence: Apache-2.0, as SigLIP is
+    commercial_use: true
+    training_data: none; the prompts are model-written
+    preprocessing: the SigLIP embedding of a person's crop
+    recipe: emocore train --recipe statues DATA -o MODEL
+
   scene-vocabulary:
     summary: Places, attributes and adjective-noun pairs, with the SigLIP embeddings of their prompts
     source: {bundled: emocore_plugins.scene/weights}

@@ -27,4 +27,4 @@ class ContextModality(_EmbeddingModality):
 
 class BodyModality(_EmbeddingModality):
     model = "body"
-    needs = ("body_embedding",)
+    needs = ("body_embedding", "living")

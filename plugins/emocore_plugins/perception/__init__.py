@@ -2,6 +2,8 @@
 
 from emocore.hooks import Announcement, hookimpl
 
+RECIPES = {"statues": "recipe:make"}
+
 _PROVIDERS = [
     ("shot", "shots:Shots", "Counts the cuts in a video"),
     ("faces", "faces:Faces", "BlazeFace and Face Mesh"),
@@ -9,6 +11,7 @@ _PROVIDERS = [
     ("people", "people:People", "Joins faces to bodies and tracks them"),
     ("face_mesh", "people:FaceMesh", "Each person's face and its 468 points"),
     ("pose", "pose:Poses", "BlazePose joints and body mask"),
+    ("living", "statues:Living", "Tells people from statues, mannequins and dolls"),
     ("mediapipe", "holistic:Holistic", "Pose and face mesh from the mediapipe library (an extra)"),
 ]
 

@@ -17,10 +17,15 @@ BLOCKS, BLOCK_BYTES = 8, 16_384
 class Media:
     fingerprint: str | None = None
     duration_s: float | None = None
+    preroll_s: float = 0.0  # of frames that a trimmed video still holds before its first
 
     @classmethod
     def of(cls, entry: Input) -> "Media":
-        return cls() if entry.address else cls(fingerprint(entry.path), duration_s(entry))
+        if (length_s := duration_s(entry)) is None:
+            return cls(None if entry.address else fingerprint(entry.path))
+        from emocore.media.seeking import preroll_s  # a run on photos need not load FFmpeg
+
+        return cls(fingerprint(entry.path), length_s, preroll_s(entry))
 
 
 def fingerprint(path: Path) -> str | None:

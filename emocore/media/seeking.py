@@ -26,6 +26,13 @@ class _Seekable(Video):
         is_plain = codec.pix_fmt in ("yuv420p", "yuvj420p")
         return self._is(*_BROWSER_CONTAINERS) and codec.codec.canonical_name in _BROWSER_CODECS and is_plain
 
+    @property
+    def preroll_s(self) -> float:
+        first = next(self._container.demux(self._stream), None)
+        if first is None or first.pts is None or not (first.is_discard and first.time_base):
+            return 0.0
+        return float(((self._stream.start_time or 0) - first.pts) * first.time_base)
+
     def sought(self, times_s: list[float]) -> Iterator[tuple[float, np.ndarray]]:
         """Stops at the first that the file's own clock does not lead to."""
         frames = self._container.decode(self._stream)
@@ -60,6 +67,13 @@ def plays_in_browsers(entry: Input) -> bool:
     with suppress(InputError), closing(_Seekable.open(entry.path, entry.source, entry.most_pixels)) as video:
         return video.plays_in_browsers
     return False
+
+
+def preroll_s(entry: Input) -> float:
+    """How much lies hidden before the first frame, as in an MP4 that was trimmed without encoding it again."""
+    with suppress(InputError, av.FFmpegError), closing(_Seekable.open(entry.path, "", entry.most_pixels)) as video:
+        return video.preroll_s
+    return 0.0
 
 
 def pictures_at(entry: Input, times_s: Iterable[float]) -> Iterator[tuple[float, np.ndarray]]:

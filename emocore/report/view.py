@@ -40,7 +40,8 @@ class View:
         self._failures: list[dict[str, str]] = []
         self._timeline: Timeline | None = None
         self._labels: dict[str, None] = {}
-        self._is_compared = False
+        self._has_anomalies = False  # flagged or not
+        self._votes: dict[str, bool] = {}  # whether each modality does, as far as its readings tell
 
     def add(self, record: Record) -> None:
         if isinstance(record, Failure):
@@ -48,7 +49,10 @@ class View:
             return
         self._labels |= dict.fromkeys(labels_of(record.people))
         self._measures |= {(owner, name): None for person in record.people for owner, name, _ in values_of(person)}
-        self._is_compared |= any(person.anomaly and len(person.modalities) > 1 for person in record.people)
+        for person in record.people:
+            self._has_anomalies |= person.anomaly is not None
+            for name, reading in person.modalities.items():
+                self._votes[name] = self._votes.get(name, True) if reading.absent else bool(reading.emotion)
         if record.time_s is None:
             self._photos.append(_photo(record))
             return
@@ -73,7 +77,7 @@ class View:
             pictures.add_to(self._photos, videos)
         sources = dict.fromkeys(one["source"] for one in (*videos, *self._photos))
         return look(self._labels, self._measures, self._declared) | {
-            "is_compared": self._is_compared,
+            "is_compared": self._has_anomalies and sum(self._votes.values()) > 1,
             "photos": self._photos,
             "videos": videos,
             "failures": self._failures,

@@ -7,6 +7,7 @@ from emocore import Failure
 from emocore.drawing.tags import colours
 from emocore.errors import UsageError
 from emocore.report.page import write_report
+from emocore.results.record import ModalityResult
 from tests.browser import MARKUP, fits_a_phone, printed
 from tests.report.records import frame, person, photo, report_of, saved, story
 
@@ -138,9 +139,12 @@ def test_a_flagged_case_opens_its_person_and_leaves_no_filter_behind(tmp_path, p
 
 def test_a_run_that_compared_no_cues_says_so(tmp_path, page):
     unchecked = person().model_copy(update={"anomaly": None})
-    page.goto(report_of([photo(name, [unchecked]) for name in "ab"], tmp_path))
-    page.get_by_label("Show").select_option("Flagged")
-    expect(page.locator(".photos")).to_contain_text("That takes the anomaly explainer")
+    one_vote = person()
+    one_vote.modalities["gait"] = ModalityResult(values={"pace": 1})
+    for uncompared in (unchecked, one_vote):
+        page.goto(report_of([photo(name, [uncompared]) for name in "ab"], tmp_path))
+        page.get_by_label("Show").select_option("Flagged")
+        expect(page.locator(".photos")).to_contain_text("That takes the anomaly explainer")
     page.goto(report_of([photo(name, [person()]) for name in "ab"], tmp_path))
     page.get_by_label("Show").select_option("Flagged")
     expect(page.locator(".photos")).to_contain_text("No photo matches")

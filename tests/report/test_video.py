@@ -114,6 +114,13 @@ def test_boxes_follow_a_video_whose_clock_starts_late(tmp_path, page, file):
     shows(page, 22, 22)
 
 
+def test_boxes_follow_a_video_that_was_trimmed_without_encoding(tmp_path, page):
+    clip = counting_video(tmp_path / "a.mp4", start_s=-0.5)
+    open_with_video(page, clip, counting_records(clip, range(35)))
+    page.get_by_label("Time", exact=True).fill("12")
+    shows(page, 17, 12)
+
+
 def test_boxes_stay_between_frames_and_the_length_is_the_files(tmp_path, page):
     clip = counting_video(tmp_path / "a.mp4")
     open_with_video(page, clip, counting_records(clip, [0, 34]))

@@ -6,6 +6,8 @@ import json
 import pytest
 from selenium.webdriver import Keys
 
+from emocore.media.frames import read_frames
+from emocore.media.inputs import Input
 from tests.browser import printed
 from tests.report.records import PICTURE_AND_BOX, counting_records, counting_video, person, photo, report_of, story
 from tests.server.stand_in import Glow
@@ -45,6 +47,16 @@ def test_the_right_video_plays_in_step(firefox, tmp_path, start_s):
     eventually(lambda: firefox.execute_script(f"return ({PICTURE_AND_BOX})()") in ([19, 19], [20, 20]))
     press(firefox, "Play")
     eventually(lambda: firefox.execute_script(f"return ({PICTURE_AND_BOX})()") == [39, 39])
+
+
+def test_a_video_that_was_trimmed_without_encoding_plays_in_step(firefox, tmp_path):
+    clip = counting_video(tmp_path / "a.mp4", start_s=-0.5)
+    assert len(list(read_frames(Input.named(clip)))) == 35
+    firefox.get(report_of(counting_records(clip, range(35)), tmp_path, clip))
+    find(firefox, ".chooser input").send_keys(str(clip))
+    says(firefox, ".chooser", "Playing a.mp4")
+    find(firefox, ".chart").click()
+    eventually(lambda: firefox.execute_script(f"return ({PICTURE_AND_BOX})()") == [22, 17])
 
 
 def test_a_report_is_explored_named_and_printed(firefox, tmp_path):

@@ -94,6 +94,21 @@ def test_an_analysis_shows_as_it_goes_and_stays_when_it_breaks_off(page, glow_se
     expect(page.get_by_text("Playing a.mp4")).to_be_visible()
 
 
+def test_an_analysis_goes_on_behind_the_description(page, glow_server, tmp_path):
+    Glow.hold_at(0)
+    page.set_viewport_size({"width": 1280, "height": 300})
+    page.goto(glow_server.url)
+    page.set_input_files("[name=file]", counting_video(tmp_path / "a.mp4", start_s=3))
+    page.get_by_role("link", name="REST API").click()
+    Glow.release()
+    expect(page.get_by_text("40 frames analysed")).to_be_attached()
+    expect(page.get_by_text("40 frames analysed")).to_be_hidden()
+    page.go_back()
+    expect(page.get_by_label("Sound")).to_be_visible()
+    page.get_by_label("Time", exact=True).fill("17")
+    page.wait_for_function(f"() => ({PICTURE_AND_BOX})()[0] === 17")
+
+
 def test_the_downloaded_report_holds_the_photo(page, glow_server, photo, tmp_path):
     page.goto(glow_server.url)
     choose(page, photo, "$&" + MARKUP)

@@ -49,10 +49,11 @@ function player(video, size, marks, onTime, onScrub) {
     place(time);
     if (element) element.currentTime = origin + time + SAME_TIME_S;
   }
-  function use(opened) {
+  function use(opened, isCopy = false) {
     setPlaying(false);
     if (element) discard(element);
     ({ element, origin } = opened);
+    if (!isCopy && "mozPaintedFrames" in element) origin += video.preroll_s; // Firefox plays what trimming has hidden
     const followIfMoved = () => Math.abs(element.currentTime - origin - seconds) > 2 * SAME_TIME_S && follow();
     Object.assign(element, { muted: !sound.checked, onseeked: followIfMoved, onclick: play.onclick, ondblclick: fill });
     element.onplay = element.onpause = () => { setPlaying(!element.paused); followIfMoved(); };
@@ -93,7 +94,7 @@ function fileChooser(video, size, playing) {
     const [opened, isSame] = await Promise.all([playing.open(file), isTheFileOf(video, file)]);
     const difference = opened && !isSame && differenceFrom(video, size, opened);
     const isUsed = opened && !difference && (isSame || isCopy) && latest === file;
-    if (isUsed) playing.use(opened);
+    if (isUsed) playing.use(opened, !isSame);
     else if (opened) discard(opened.element);
     if (latest !== file) return;
     verdict.className = isUsed ? "muted" : "error";

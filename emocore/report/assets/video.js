@@ -17,7 +17,7 @@ function videoCard(look, video, names, file, onRenamed) {
   const frameSide = el("div.frame", playing.root, el("div.details", el("p", time), source, cards.root, context));
   const root = el("article.card", el("h3", video.source), length,
     el("div.split.video", frameSide, el("div", switches, laneHolder, key, suggestions, quality, episodes, planeHolder)));
-  let chart, current, drawn, lanes, redrawing;
+  let chart, drawn, lanes, redrawing, current = first, cursor = [first.time_s, true];
 
   function show(frame) {
     current = frame;
@@ -30,7 +30,7 @@ function videoCard(look, video, names, file, onRenamed) {
   function draw(seconds, isExact) {
     const wanted = isExact || video.moments.length === video.frames ? current : video.sketches[indexAt(video.sketches, seconds)];
     if (wanted !== drawn) marks.show(wanted === current ? current : sketchAt(video, seconds, current));
-    drawn = wanted;
+    [drawn, cursor] = [wanted, [seconds, isExact]];
     marks.root.hidden = seconds > video.edges.at(-1) + 0.5; // the rest was not analysed
     laneHolder.style.setProperty("--cursor", Math.min((seconds - video.edges[0]) / (video.edges.at(-1) - video.edges[0]), 1));
   }
@@ -96,8 +96,9 @@ function videoCard(look, video, names, file, onRenamed) {
     refill(quality, qualityReport(video, titleOf, goTo));
     refill(episodes, episodeList(video, titleOf, openEpisode, listState));
     refill(planeHolder, !chart.isEmpty && [el("h4", "Valence and arousal"), chart.root]);
-    show(current ?? first);
-    if (drawn) marks.show(Array.isArray(drawn) ? sketchAt(video, drawn[0], current) : drawn);
+    show(current);
+    drawn = null;
+    draw(...cursor);
     const again = [...laneHolder.querySelectorAll("input, button")].find((one) => focused && one.title === focused.title
       && one.dataset.key === focused.dataset.key && one.textContent === focused.textContent);
     again?.focus({ preventScroll: true });
@@ -117,7 +118,6 @@ function videoCard(look, video, names, file, onRenamed) {
   }
 
   redraw();
-  jumpTo(first);
   if (file) playUpload();
   else refill(source, video.note && el("p.muted.note", video.note), fileChooser(video, first, playing));
   return { root, openEpisode, update };

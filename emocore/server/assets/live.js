@@ -120,7 +120,7 @@ function liveView(camera) {
   const pick = (id) => { marks.pick(id); cards.reveal(id); };
   const cards = peoplePanel(look, opened), marks = overlay(look, pick), [switches, charts, context] = [el("div"), el("div"), el("div")];
   const screen = stage({ width: camera.videoWidth, height: camera.videoHeight }, camera, marks.root);
-  const root = el("article.card.live", el("div.split", el("div", screen, context), el("div", switches, charts, cards.root)));
+  const root = el("article.card.live", el("div.split", el("div", screen, charts, switches), el("div", cards.root, context)));
   let latest, redrawing, columns = "", newestId = 0;
   function add(record, waitMs) {
     latest = record;

@@ -34,7 +34,7 @@ class Bar(Progress):
         length_s = self._lengths_s.get(source, 0.0)
         reached_s = length_s if time_s is None else min(time_s, length_s)
         step_s = max(reached_s - self._reached_s.get(source, 0), 0)
-        self._reached_s[source] = reached_s
+        self._reached_s[source] = self._reached_s.get(source, 0) + step_s
         self._records += records
         files = f"file {len(self._reached_s):,} of {len(self._lengths_s):,}, " if len(self._lengths_s) > 1 else ""
         self._bar.set_postfix_str(f"{files}{self._records:,} frames", refresh=False)

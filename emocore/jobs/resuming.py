@@ -21,6 +21,7 @@ from emocore.outputs.reading import format_of, header_of, journal_of, scan
 from emocore.outputs.stored import TornError
 from emocore.outputs.tidy import Layout
 from emocore.pipeline.pipeline import Pipeline
+from emocore.pipeline.resumed_ids import Glimpses, Written
 from emocore.results.record import Record, Result
 
 logger = logging.getLogger(__name__)
@@ -190,17 +191,21 @@ def _outline(result: Result) -> object:
 
 
 def _break_in(holder: Path, span: _Span, replay_s: float) -> Break:
-    recent: deque[tuple[float, int, list[tuple[int, Sequence[float]]]]] = deque()
+    recent: deque[Written] = deque()
+    glimpses = Glimpses()
     last_seen_s: dict[int, float] = {}
     with suppress(TornError):
         for record in (stored.load() for stored in scan(holder, span.start)):
             if isinstance(record, Result) and record.time_s is not None:  # only errors can follow the span
                 recent.append((record.time_s, record.frame, [(person.id, person.box) for person in record.people]))
+                glimpses.note(recent[-1], [person.id for person in record.people if person.face_box])
                 last_seen_s.update(dict.fromkeys((person.id for person in record.people), record.time_s))
                 while recent[0][0] < record.time_s - 2 * replay_s:
                     recent.popleft()
     break_s, frame, _ = recent[-1]
     # Whoever left lately may come back, so the replay must have seen them in their place.
     since_s = min((seen_s for seen_s in last_seen_s.values() if seen_s >= break_s - replay_s), default=break_s)
-    people = {index: written for _, index, written in recent}
-    return Break(frame, max(since_s - replay_s, 0), people, max(last_seen_s, default=0) + 1)
+    start_s = max(since_s - replay_s, 0)
+    replayed = [*glimpses.of_those_gone(start_s, break_s), *(one for one in recent if one[0] >= start_s - 1e-3)]
+    people = {index: written for _, index, written in replayed}
+    return Break(frame, start_s, people, max(last_seen_s, default=0) + 1)

@@ -72,9 +72,10 @@ def test_ids_cross_a_late_break_and_go_to_nobody_else(run, room, write_video, tm
     analysed.clear()
     run(clip, "-o", output, "--resume")
     records = list(read_records(output))
-    assert [record.frame for record in records] == list(range(len(seats))) and analysed[0].index > 20
+    assert [record.frame for record in records] == list(range(len(seats)))
+    assert [frame.index for frame in analysed[:11]] == [*range(10), 15]  # a glimpse of who left early
     seat_by_id = {(person.id, int(person.box[0] // 96)) for record in records for person in record.people}
-    assert seat_by_id == {(1, 0), (2, 2), (3, 1), (4, 0)}
+    assert seat_by_id == {(1, 0), (2, 2), (3, 1)}
 
 
 @pytest.mark.parametrize("name", ["out.csv", "out.parquet"])

@@ -67,6 +67,7 @@ def test_it_has_no_torch():
 
 @pytest.mark.skipif(os.environ.get("UV_RESOLUTION") == "lowest-direct", reason="a new install gets the newest")
 def test_it_is_small():
+    """As uv installs it. pip adds bytecode; see docs/install.md."""
     assert sum(path.lstat().st_size for path in Path(sys.prefix).rglob("*")) < 1.2e9
 
 

@@ -46,6 +46,7 @@ class _Task:
 
     def __init__(self, entry: Input, folder: Path | None) -> None:
         self.entry, self.attempts, self.is_done = entry, 0, False
+        self.drawn: Sequence[Path] = ()
         self.spool = SpooledTemporaryFile(_IN_MEMORY, dir=str(folder) if folder else None)  # noqa: SIM115
         self._received = self._seen_again = self._read = 0
 
@@ -122,7 +123,7 @@ class Scheduler:
                 seat.task = task
             else:
                 return
-            seat.future = seat.remote.call("begin", seat.task.entry)
+            seat.future = seat.remote.call("begin", seat.task.entry, seat.task.drawn)
 
     def _in_order(self) -> list[Record]:
         while self._begun:
@@ -144,6 +145,7 @@ class Scheduler:
         seat.future, seat.failed_starts = None, 0
         if not (chunk and (task := seat.task)):
             return
+        task.drawn = chunk.drawn
         if chunk.is_last:
             task.is_done, seat.task = True, None
         else:

@@ -25,13 +25,14 @@ def test_workers_write_what_one_process_would_even_if_they_are_killed(
     run, start, media, long_clip, long_clip_lines, tmp_path, wait_for_lines
 ):
     output = tmp_path / "out.jsonl"
-    process = start(long_clip, media, "--workers", 2, "-o", output)
+    process = start(long_clip, media, "--workers", 2, "-o", output, "--annotate", tmp_path / "drawn")
     wait_for_lines(process, output, 5)
     for worker in workers_of(process, "spawn_main"):
         worker.kill()
     messages = process.communicate()[1]
     assert "long.mp4 is tried again" in messages and "Traceback" not in messages
     assert output.read_bytes() == long_clip_lines + run(media).stdout_bytes
+    assert [path.name for path in (tmp_path / "drawn").glob("long*")] == ["long.mp4"]
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])

@@ -13,7 +13,7 @@ def test_those_that_conflict_are_flagged_and_named(read):
     person = read(face=Fixed(sure("happy"), 1), context=Fixed([1 / 7] * 7), posture=Fixed(sure("sad")))
     assert (person.anomaly.flagged, person.anomaly.modalities) == (True, ["face", "posture"])
     assert person.anomaly.score == pytest.approx(1 - 7 * (2 * 0.94 * 0.01 + 5 * 0.01**2), abs=1e-4)
-    assert "the face and posture disagree" in person.explanation
+    assert "The face and posture disagree" in person.explanation
 
 
 @pytest.mark.parametrize(
@@ -30,6 +30,14 @@ def test_those_that_conflict_are_flagged_and_named(read):
 def test_knowing_little_is_no_disagreement(read, other):
     anomaly = read(face=Fixed(sure("surprise"), 1), other=other).anomaly
     assert (anomaly.flagged, anomaly.score, anomaly.modalities) == (False, 0, [])
+
+
+@pytest.mark.parametrize("happy", [0.48, 0.5, 0.52, 0.58])
+def test_a_cue_that_is_torn_between_two_emotions_disputes_neither(read, happy):
+    torn = Fixed([0, 0, 0, happy, 0, 0, 1 - happy], 1, prior=[0.01, 0.01, 0.01, 0.05, 0.01, 0.01, 0.9])
+    for label in ("happy", "neutral"):
+        assert read(face=torn, posture=Fixed(sure(label))).anomaly.score == 0
+    assert read(face=torn, posture=Fixed(sure("fear", 0.99))).anomaly.flagged
 
 
 def test_a_modality_disputes_only_the_labels_it_knows(read):

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -44,28 +46,31 @@ def test_each_modality_is_named_by_what_it_did(read):
         gait=Fixed("not walking"),
     )
     assert person.explanation == (
-        "Appears afraid (70%), mainly from the face (fear, weight 40%), helped by the hand gesture (fear, weight 20%), "
-        "held back by the posture (sad, weight 20%); the context changes little."
+        "Appears afraid (70%), mainly from the face. The hand gesture supports this. "
+        "The posture makes it less certain. The setting makes little difference."
     )
 
 
 def test_an_effect_too_small_to_show_is_not_told(read):
-    person = read(face=Fixed(sure("happy", 0.9999), 1), posture=Fixed(sure("sad", 0.6)))
+    person = read(face=Fixed(sure("happy", 0.9999), 1), posture=Fixed(sure("sad", 0.3)))
     assert person.explanation.startswith("Appears happy (100%), mainly from the face")
-    assert "held back" not in person.explanation
+    assert person.explanation.endswith("The posture makes little difference.")
 
 
 def test_thin_evidence_is_called_thin(read):
     hidden = read(face=Fixed("face turned away", 1), posture=Fixed(sure("happy")))
-    assert hidden.explanation.endswith("the evidence is thin, as nothing came from the face (face turned away).")
+    assert hidden.explanation.endswith("a doubtful reading, as the face could not be read (face turned away).")
     torn = read(face=Fixed([0, 0, 0, 0.52, 0.48, 0, 0], 1))
-    assert torn.reasons.thin == "sad is close behind (48%)"
+    assert torn.reasons.thin == "sad is about as likely (48%)"
     assert read(face=Fixed(sure("happy"), 1)).explanation == "Appears happy (94%), from the face alone."
 
 
 def test_no_emotion_is_claimed_where_none_was_named(read):
-    assert read(face=Fixed(sure("sad", 0.2), 1)).explanation.startswith(
-        "No clear emotion: sad leads (20%, where 14% is"
+    torn = read(face=Fixed([0.3, 0.1, 0.1, 0.05, 0.32, 0.05, 0.08], 1))
+    assert torn.explanation == "No clear emotion: going by the face, this person may be sad (32%) or angry (30%)."
+    usual = sure("neutral", 0.7)
+    assert read(face=Fixed("no face found", 1), body=Fixed(sure("neutral", 0.68), prior=usual)).explanation == (
+        "No clear emotion: there is too little to go by in the body. The face could not be read (no face found)."
     )
     unread = read(face=Fixed("face too small", 1))
     assert (unread.explanation, unread.reasons) == ("No emotion could be read (face: face too small).", None)
@@ -79,7 +84,7 @@ def test_a_users_own_labels(read):
 
 def test_a_fusion_that_is_not_additive_is_explained_by_leaving_out():
     person = reader("mean")(face=Fixed(sure("happy"), 1), voice=Fixed(sure("sad", 0.4)))
-    assert person.explanation == "Appears happy (52%), mainly from the face (happy), held back by the voice (sad)."
+    assert person.explanation == "Appears happy (52%), mainly from the face. The voice looks sad instead."
     assert person.reasons.modalities["face"].contribution is None
     assert person.reasons.modalities["face"].emotion_without == "sad"
 
@@ -90,8 +95,8 @@ def test_description_is_kept_apart_from_the_drivers(read):
         frame=Shares(people=3, shares=dict(zip(EMOTIONS, sure("sad", 2 / 3), strict=True)), emotion="sad")
     )
     assert about_person(person, BEACH) == (
-        "Appears happy (94%), from the posture alone. Also seen, as description only: arms raised and knees bent; "
-        "a setting like 'beach', which suggests 'happy family' and 'sunny day'; 3 others, who appear mostly sad."
+        "Appears happy (94%), from the posture alone. Also seen, but not scored: arms raised and knees bent; "
+        "a scene that matches 'beach' and 'happy family'; 3 others, who appear mostly sad."
     )
 
 
@@ -100,13 +105,32 @@ def test_the_group_names_only_what_gave_its_scores():
     group = Group(
         label="positive", scores=good, faces=4, face_scores=good, scene_scores=bad, tags={"rain": bad, "cake": good}
     )
-    assert (
-        about_group(group, None)
-        == "The group appears positive (80%), from 4 faces (positive) and the scene (negative: rain)."
+    assert about_group(group, None, 5) == (
+        "The group appears positive (80%). The 4 faces that were read look positive, "
+        "and the scene looks negative (rain)."
     )
-    group.method = "faces"
-    assert about_group(group, None) == "The group appears positive (80%), from 4 faces (positive)."
-    assert about_group(Group(absent="nobody in view"), None) == "No group mood could be read (nobody in view)."
+    group.method, group.faces = "faces", 1
+    assert about_group(group, None, 1) == (
+        "The one person in view appears positive (80%). The face that was read looks positive."
+    )
+    assert about_group(Group(absent="nobody in view"), None, 0) == "No group mood could be read (nobody in view)."
+
+
+def test_a_cue_is_said_to_look_otherwise_only_where_it_names_one_emotion(read):
+    person = read(
+        face=Fixed(sure("happy", 0.7), 1),
+        body=Fixed([0.13, 0.13, 0.13, 0.08, 0.27, 0.13, 0.13]),
+        gait=Fixed([0.2, 0.1, 0.2, 0.1, 0.2, 0.1, 0.1]),
+    )
+    assert "The body looks sad instead. The way of walking makes it less certain." in person.explanation
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(st.one_of(st.just("face hidden"), shares(7)), shares(7), shares(7), shares(7))
+def test_the_words_are_whole_sentences_without_the_terms_of_the_fusion(read, face, posture, body, prior):
+    words = read(face=Fixed(face, 1), posture=Fixed(posture, prior=prior), body=Fixed(body, prior=prior)).explanation
+    assert re.fullmatch(r"([A-Z][^.]+\. ?)+", words)
+    assert not re.search("weight|prior|usual|faintly|leaning|leads|None", words)
 
 
 def test_a_face_that_gave_the_answer_is_never_said_to_hold_it_back(read):

@@ -7,16 +7,25 @@ from PIL import Image
 
 from emocore import Pipeline
 from emocore.plugin import Absent, Face, Pose
-from emocore_plugins.explain.occlusion import Probe, face_probe, occlusion_map
+from emocore_plugins.explain.occlusion import Probe, alike, face_probe, occlusion_map
 from emocore_plugins.explain.pictures import FACE_GRID
 from emocore_plugins.shared.pas import body_crop, landmarks, pas_image
+from tests.explain.readers import Fixed
+
+
+def decoded(picture):
+    return Image.open(io.BytesIO(base64.b64decode(picture.image.partition(",")[2])))
+
+
+def test_a_caption_names_all_the_emotions_that_a_modality_cannot_tell_apart():
+    modality = Fixed([0.25] * 4, labels=("happy", "sad", "angry", "neutral"), prior=[0.2, 0.1, 0.05, 0.65])
+    assert alike(modality, {"happy": 0.1, "sad": 0.3, "angry": 0.15, "neutral": 0.45}, "sad") == ["sad", "angry"]
 
 
 def test_a_map_finds_the_place_that_a_score_depends_on():
     picture = np.random.default_rng(0).integers(0, 256, (64, 96, 3), np.uint8)
-    probe = Probe(
-        picture, np.ones((64, 96), bool), "x", lambda some: np.array([one[10:14, 70:80].std() / 100 for one in some])
-    )
+    area = np.ones((64, 96), bool)
+    probe = Probe(picture, area, picture, "x", lambda some: np.array([one[10:14, 70:80].std() / 100 for one in some]))
     row, column = np.unravel_index(occlusion_map(probe, 8, 2).argmax(), (64, 96))
     assert row < 20
     assert 60 < column < 90
@@ -39,9 +48,14 @@ def test_pictures_come_only_on_request_and_change_nothing_else(astronaut):
     with Pipeline(["face", "posture", "context"], explainers=["pictures"]) as pipeline:
         small = astronaut[::2, ::2]
         (person,) = pipeline(small, boxes=[[10, 8, 180, 255]]).people
+    as_photo = Image.fromarray(small)
     assert [picture.name for picture in person.pictures] == ["face", "context", "pas", "skeleton"]
     for picture in person.pictures:
-        assert max(Image.open(io.BytesIO(base64.b64decode(picture.image.partition(",")[2]))).size) == 160
+        assert max(decoded(picture).size) == 256
+    # The context's map lies on the photo, and not on the flat block that hides the person from the modality.
+    shown, photo = (np.asarray(one.convert("L"))[20:240, 20:170] for one in (decoded(person.pictures[1]), as_photo))
+    assert np.corrcoef(shown.ravel(), photo.ravel())[0, 1] > 0.6
+    assert "(striped) are hidden" in person.pictures[1].caption
     with Pipeline(["face"]) as pipeline:
         (plain,) = pipeline(small).people
     assert plain.pictures is None

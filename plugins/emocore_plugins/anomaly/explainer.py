@@ -15,6 +15,7 @@ from pydantic import Field
 from emocore.plugin import Analysis, Anomaly, Evidence, Explainer, Modality, Options, Readings, Resources
 
 _FLOOR = 1e-6
+_IN_THE_RUNNING = 2 / 3  # of a reading's top score
 
 
 class AnomalyOptions(Options):
@@ -65,7 +66,7 @@ class Comparison:
             self._prior[self._places[strongest]] = self._priors[strongest]
 
     def conflicts(self, readings: Readings, least_information: float) -> dict[tuple[str, str], float]:
-        """From 0 to 1, for each pair of informative modalities that name different emotions."""
+        """From 0 to 1, for each pair of informative modalities that have no emotion in the running in common."""
         votes = {
             name: (answer.scores, answer.reliability)
             for name, answer in readings.items()
@@ -75,11 +76,15 @@ class Comparison:
             return {}
         ratios = {name: self._ratios(name, *vote, least_information) for name, vote in votes.items()}
         informed = {name: values for name, values in ratios.items() if values is not None}
-        tops = {name: self._places[name][votes[name][0].argmax()] for name in informed}
+        # A cue that is torn between two emotions disputes neither, whichever happens to come first.
+        running = {
+            name: set(self._places[name][scores >= _IN_THE_RUNNING * scores.max()])
+            for name, (scores, _) in votes.items()
+        }
         return {
             (first, second): max(1 - float(self._prior @ (informed[first] * informed[second])), 0.0)
             for first, second in combinations(informed, 2)
-            if tops[first] != tops[second]
+            if running[first].isdisjoint(running[second])
         }
 
     def _ratios(self, name: str, scores: np.ndarray, reliability: float, least_information: float) -> np.ndarray | None:

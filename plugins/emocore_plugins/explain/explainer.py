@@ -8,7 +8,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from emocore.plugin import Absent, Analysis, Evidence, Explainer, Influence, Reasons, Verdict, named
-from emocore_plugins.explain.sentences import about_group, about_person, listed, the
+from emocore_plugins.explain.sentences import CLOSE, about_group, about_person, adjective, listed, the
 
 _LEFT_OUT = Absent("left out")
 _CLOSE_MARGIN = 0.1  # between the two highest scores
@@ -24,7 +24,7 @@ class Explanation(Explainer):
                 person.reasons = next(reasons)
                 person.explanation = about_person(person, result.scene)
             if result.group:
-                result.group.explanation = about_group(result.group, result.scene)
+                result.group.explanation = about_group(result.group, result.scene, len(result.people))
 
 
 def reasons_of(analysis: Analysis) -> list[Reasons | None]:
@@ -69,11 +69,13 @@ def _missing_lead(analysis: Analysis, row: int, influences: Mapping[str, Influen
     if any(name in influences for name in leaders):
         return None
     answers = analysis.readings[row]
-    missing = [f"{the(name)} ({one.reason})" for name in leaders if isinstance(one := answers[name], Absent)]
-    return f"nothing came from {listed(missing)}" if missing else "only supporting cues were read"
+    missing = [
+        f"{the(name)} could not be read ({one.reason})" for name in leaders if isinstance(one := answers[name], Absent)
+    ]
+    return listed(missing) or "no strong cue, such as a face, was read"
 
 
 def _close_call(scores: np.ndarray, top: int, labels: tuple[str, ...]) -> str | None:
     rivals = [(score, label) for score, label in zip(scores.tolist(), labels, strict=True) if label != labels[top]]
     score, label = max(rivals, default=(-1.0, ""))
-    return f"{label} is close behind ({score:.0%})" if scores[top] - score < _CLOSE_MARGIN else None
+    return f"{adjective(label)} {CLOSE} ({score:.0%})" if scores[top] - score < _CLOSE_MARGIN else None

@@ -4,6 +4,7 @@ Unlike Grad-CAM or attention, this needs neither gradients nor a look inside, so
 and head that ran, whichever they are.
 """
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -30,6 +31,7 @@ class Probe:
 
     picture: np.ndarray
     area: np.ndarray  # boolean, the size of the picture: where there is something to explain
+    view: np.ndarray  # what the picture was made from, to draw the map on
     label: str  # the answer to explain
     score: Callable[[Sequence[np.ndarray]], np.ndarray]  # that label's score in each picture
 
@@ -41,10 +43,13 @@ def occlusion_map(probe: Probe, cells: int, window: int) -> np.ndarray:
     columns = np.linspace(left, left + width, cells + 1).round().astype(int)
     # A flat patch would be an object of its own: on a face, it reads as an open mouth.
     blurred = cv2.GaussianBlur(probe.picture, (0, 0), max(width, height) * window / cells / 2)
-    corners = list(product(range(cells - window + 1), repeat=2))
+    windows = {
+        (row, column): np.s_[rows[row] : rows[row + window], columns[column] : columns[column + window]]
+        for row, column in product(range(cells - window + 1), repeat=2)
+    }
+    corners = [corner for corner, hidden in windows.items() if probe.area[hidden].any()]
     copies = [probe.picture.copy() for _ in corners]
-    for copy, (row, column) in zip(copies, corners, strict=True):
-        hidden = np.s_[rows[row] : rows[row + window], columns[column] : columns[column + window]]
+    for copy, hidden in zip(copies, map(windows.__getitem__, corners), strict=True):
         copy[hidden] = np.where(probe.area[hidden][..., None], blurred[hidden], copy[hidden])
     whole, *altered = _log_odds(probe.score([probe.picture, *copies]))
 
@@ -52,7 +57,7 @@ def occlusion_map(probe: Probe, cells: int, window: int) -> np.ndarray:
     for value, (row, column) in zip(altered, corners, strict=True):
         drops[row : row + window, column : column + window] += whole - value
         counts[row : row + window, column : column + window] += 1
-    return spread_over(drops / counts, probe.area)
+    return spread_over(drops / np.maximum(counts, 1), probe.area)
 
 
 def spread_over(grid: np.ndarray, area: np.ndarray) -> np.ndarray:
@@ -82,7 +87,7 @@ def face_probe(modality: Modality, label: str, frame: Frame, face: Face) -> Prob
 
     area = np.zeros(picture.shape[:2], bool)
     area[pixel_slices(box, *size)] = True
-    return Probe(picture, area, label, partial(_scores, modality, label, batch_of))
+    return Probe(picture, area, crop, label, partial(_scores, modality, label, batch_of))
 
 
 def context_probe(modality: Modality, label: str, crowd: Sequence[Row], embedder: PictureEmbedder) -> Probe:
@@ -95,14 +100,19 @@ def context_probe(modality: Modality, label: str, crowd: Sequence[Row], embedder
     area = np.ones((SIDE, SIDE), bool)
     for box in boxes * SIDE / np.tile([frame.width, frame.height], 2):
         area[pixel_slices(box, SIDE, SIDE)] = False
-    return Probe(
-        squeezed(background(frame.image, boxes)).pixels(), area, label, partial(_scores, modality, label, batch_of)
-    )
+    picture = squeezed(background(frame.image, boxes)).pixels()
+    return Probe(picture, area, frame.image, label, partial(_scores, modality, label, batch_of))
 
 
 def leaning(modality: Modality, scores: Mapping[str, float]) -> str:
     """The label that gains most on its prior. A weak modality's top label is the prior's, whatever the picture."""
     return max(scores, key=lambda label: scores[label] - _prior(modality, label))
+
+
+def alike(modality: Modality, scores: Mapping[str, float], label: str) -> list[str]:
+    """`label`, and those that the modality does not tell from it: they all keep the proportions of its prior."""
+    gains = {one: score / max(_prior(modality, one), _FLOOR) for one, score in scores.items()}
+    return [one for one, gain in gains.items() if math.isclose(gain, gains[label], rel_tol=0.01)]
 
 
 def _prior(modality: Modality, label: str) -> float:

@@ -14,13 +14,13 @@ from emocore.plugin import COCO_BONES, Analysis, Explainer, Options, Person, Pic
 from emocore_plugins.explain.occlusion import (
     CONTEXT_CUE,
     FACE_CUE,
-    Probe,
+    alike,
     context_probe,
     face_probe,
     leaning,
     occlusion_map,
 )
-from emocore_plugins.explain.sentences import the
+from emocore_plugins.explain.sentences import adjective, listed, the
 from emocore_plugins.shared.pas import landmarks, pas_image
 from emocore_plugins.shared.siglip import PictureEmbedder
 
@@ -28,7 +28,8 @@ from emocore_plugins.shared.siglip import PictureEmbedder
 FACE_GRID, CONTEXT_GRID = (8, 2), (4, 1)
 _NO_EFFECT = 0.01  # in log-odds
 
-_SIDE = 160
+_SIDE = 256
+_STRIPE = 12  # pixels
 _FAINT = 0.1  # in log-odds; a map that never reaches it stays pale rather than stretching noise
 
 
@@ -74,7 +75,12 @@ class Pictures(Explainer):
         for name, scores in _readers_of(CONTEXT_CUE, analysis, person):
             label = leaning(analysis.modalities[name], scores)
             probe = context_probe(analysis.modalities[name], label, crowd, self._embedder)
-            yield _map(name, probe, CONTEXT_GRID, crowd[0].frame.image.shape)
+            heat = occlusion_map(probe, *CONTEXT_GRID)
+            tied = alike(analysis.modalities[name], scores, label)
+            rest = [one for one in scores if one not in tied]
+            caption = _caption(name, rest, heat, "less ") if 0 < len(rest) < len(tied) else _caption(name, tied, heat)
+            image = data_url(struck_out(highlighted(probe.view, heat), ~probe.area))
+            yield Picture(name=name, caption=f"{caption}. The people (striped) are hidden from it", image=image)
 
 
 def _readers_of(cue: str, analysis: Analysis, person: Person) -> Iterator[tuple[str, Scores]]:
@@ -90,13 +96,14 @@ def _face_maps(analysis: Analysis, row: int, person: Person) -> Iterator[Picture
     for name, scores in _readers_of(FACE_CUE, analysis, person):
         if at.figure.face:
             probe = face_probe(analysis.modalities[name], max(scores, key=scores.__getitem__), at.frame, at.figure.face)
-            yield _map(name, probe, FACE_GRID, probe.picture.shape)
+            heat = occlusion_map(probe, *FACE_GRID)
+            image = data_url(highlighted(probe.view, heat))
+            yield Picture(name=name, caption=_caption(name, [probe.label], heat), image=image)
 
 
-def _map(name: str, probe: Probe, grid: tuple[int, int], shape: tuple[int, ...]) -> Picture:
-    heat = occlusion_map(probe, *grid)
-    caption = f"{'What' if heat.max() > _NO_EFFECT else 'No single region'} draws {the(name)} towards {probe.label}"
-    return Picture(name=name, caption=caption, image=data_url(highlighted(probe.picture, heat), shape))
+def _caption(name: str, labels: list[str], heat: np.ndarray, degree: str = "") -> str:
+    opening = "The glow shows what makes" if heat.max() > _NO_EFFECT else "No single region makes"
+    return f"{opening} {the(name)} look {degree}{listed([*map(adjective, labels)], 'or')}"
 
 
 def _body_pictures(analysis: Analysis, row: int, person: Person) -> Iterator[Picture]:
@@ -119,11 +126,19 @@ def data_url(image: np.ndarray, shape: tuple[int, ...] | None = None) -> str:
 
 
 def highlighted(picture: np.ndarray, heat: np.ndarray) -> np.ndarray:
-    """In grey, glowing where the heat is positive."""
-    strength = np.clip(heat / max(heat.max(), _FAINT), 0, 1)
+    """In grey, glowing where the heat, which is stretched over it, is positive."""
+    picture = _fitted(picture, picture.shape)
+    strength = cv2.resize(np.clip(heat / max(heat.max(), _FAINT), 0, 1), picture.shape[1::-1])
     glow = cv2.applyColorMap((110 + 125 * strength).astype(np.uint8), cv2.COLORMAP_INFERNO)[..., ::-1]
     grey, opacity = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)[..., None], 0.7 * strength[..., None]
     return (0.8 * grey * (1 - opacity) + glow * opacity).astype(np.uint8)
+
+
+def struck_out(picture: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """Dark stripes over the mask, which is stretched over the picture."""
+    masked = cv2.resize(mask.astype(np.uint8), picture.shape[1::-1], interpolation=cv2.INTER_NEAREST) > 0
+    striped = np.indices(masked.shape).sum(0) % _STRIPE < _STRIPE // 4
+    return (picture * np.where(masked, np.where(striped, 0.2, 0.75), 1)[..., None]).astype(np.uint8)
 
 
 def skeleton_picture(image: np.ndarray, person: Person) -> np.ndarray:

@@ -13,6 +13,8 @@ from emocore_plugins.shared.emotic import CachedEmbeddings, frames_of, read_peop
 
 MODALITIES = ("face", "posture", "context", "body")  # gait needs video
 _SHARE = 0.05
+# Most ordinary people have no conflict at all, which would put the quantile at 0 and flag the faintest one.
+_LEAST_THRESHOLD = 1 / 3
 
 
 class Reader:
@@ -45,4 +47,5 @@ def make(run: RecipeRun) -> None:
     reader = Reader(run)
     # People whose face was read conflict most often, so a threshold set on them also holds for portraits.
     people = with_faces(reader.read(frames_of(run.data, read_people(run.data, "val"))))
-    run.save("anomaly", {"threshold": np.array([threshold_of([reader.conflict(one) for one in people])])})
+    threshold = max(threshold_of([reader.conflict(one) for one in people]), _LEAST_THRESHOLD)
+    run.save("anomaly", {"threshold": np.array([threshold])})

@@ -14,9 +14,8 @@ from emocore.plugin import Absent, Analysis, Explainer, Options, Resources, Scen
 from emocore.scores import sigmoid, softmax
 from emocore_plugins.shared.siglip import Latest
 
-# SigLIP scores a term as if it were the picture's whole caption, so a true one of a word or two still scores low.
-# These are the logits at which a term of each kind gets a score of one half.
-_HALFWAY = {"places": -6.5, "attributes": -6.7, "pairs": -4.5}
+# For a vocabulary that was stored without `halfways` of its own.
+_HALFWAYS = {"places": -6.5, "attributes": -6.7, "pairs": -4.5}
 _BLANK_REACH = 3.0  # a pair that is this far ahead of the blank prompts names a real subject
 _SURE_OF_ENVIRONMENT = 0.85
 _KIN = (0.15, 0.5)  # from this similarity of two places' names to that, they go from unrelated to the same
@@ -29,6 +28,9 @@ class Terms:
     names: list[str]
     vectors: np.ndarray  # (N, 768) unit vectors
     offsets: np.ndarray  # (N,) added to the logits
+    # (N,) the logit at which each term scores one half. SigLIP takes a term for the picture's whole caption, so a true
+    # one of a word or two still has a low logit.
+    halfways: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class Vocabulary:
     scale: float
     indoor: np.ndarray  # for each place
     sentiments: np.ndarray  # for each pair
+    place_names: list[str]  # what each place is reported as; empty for one that is never named
+    place_halfway: float  # the share of the match at which a place scores one half
 
     def logits(self, embedding: np.ndarray) -> dict[str, np.ndarray]:
         """For each kind, the log-odds that each term describes the picture."""
@@ -47,18 +51,27 @@ class Vocabulary:
         arrays = {"indoor": self.indoor, "sentiments": self.sentiments}
         for kind, terms in self.terms.items():
             arrays |= {f"{kind}.vectors": terms.vectors.astype(np.float16), f"{kind}.offsets": terms.offsets}
+            arrays[f"{kind}.halfways"] = terms.halfways
         header = {"scale": self.scale, "names": {kind: terms.names for kind, terms in self.terms.items()}}
+        header |= {"place_names": self.place_names, "place_halfway": self.place_halfway}
         save_file(arrays, path, {"vocabulary": json.dumps(header)})
 
     @classmethod
     def load(cls, path: Path) -> "Vocabulary":
         with safe_open(path, "numpy") as stored:
-            header, array = json.loads(stored.metadata()["vocabulary"]), stored.get_tensor
-            terms = {
-                kind: Terms(names, array(f"{kind}.vectors").astype(np.float32), array(f"{kind}.offsets"))
-                for kind, names in header["names"].items()
-            }
-            return cls(terms, header["scale"], array("indoor"), array("sentiments"))
+            header = json.loads(stored.metadata()["vocabulary"])
+            arrays = {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118
+        terms = {
+            kind: Terms(
+                names,
+                arrays[f"{kind}.vectors"].astype(np.float32),
+                arrays[f"{kind}.offsets"],
+                arrays.get(f"{kind}.halfways", np.full(len(names), _HALFWAYS.get(kind, 0.0))),
+            )
+            for kind, names in header["names"].items()
+        }
+        places = header.get("place_names", terms["places"].names), header.get("place_halfway", 0.5)
+        return cls(terms, header["scale"], arrays["indoor"], arrays["sentiments"], *places)
 
 
 class SceneOptions(Options):
@@ -73,7 +86,9 @@ class Describer:
         places = vocabulary.terms["places"].vectors
         places = places - places.mean(0)
         places /= np.linalg.norm(places, axis=1, keepdims=True)
-        self._kinship = np.clip((places @ places.T - _KIN[0]) / (_KIN[1] - _KIN[0]), 0, 1)
+        names = np.array(vocabulary.place_names)
+        alike = np.clip((places @ places.T - _KIN[0]) / (_KIN[1] - _KIN[0]), 0, 1)
+        self._kinship = np.maximum(alike, (names[:, None] == names) & (names != ""))
 
     def describe(self, embedding: np.ndarray) -> Scene:
         logits = self._vocabulary.logits(embedding)
@@ -102,8 +117,12 @@ class Describer:
         # A hallway and a corridor split their share, and should back each other.
         backing = self._kinship @ shares
         best = int((backing * shares**0.25).argmax())
-        score = min(float(backing[best]), float(sigmoid(logits[best] - _HALFWAY["places"])))
-        return {self._vocabulary.terms["places"].names[best]: score} if score >= self._options.least_score else {}
+        backed = np.interp(backing[best], [0, self._vocabulary.place_halfway, 1], [0, 0.5, 1])
+        name, score = self._vocabulary.place_names[best], float(min(backed, self._scores("places", logits)[best]))
+        return {name: score} if name and score >= self._options.least_score else {}
+
+    def _scores(self, kind: str, logits: np.ndarray) -> np.ndarray:
+        return sigmoid(logits - self._vocabulary.terms[kind].halfways)
 
     def _environment(self, shares: np.ndarray) -> Literal["indoor", "outdoor"] | None:
         indoor = self._vocabulary.indoor
@@ -112,9 +131,9 @@ class Describer:
         return "outdoor" if shares[~indoor].sum() >= _SURE_OF_ENVIRONMENT else None
 
     def _attributes(self, logits: np.ndarray) -> Scores:
-        names, scores = self._vocabulary.terms["attributes"].names, sigmoid(logits - _HALFWAY["attributes"])
-        best, eligible = np.argsort(-logits)[: self._options.attributes], self._eligible(logits, scores)
-        return {names[index]: float(scores[index]) for index in best if eligible[index]}
+        names, scores = self._vocabulary.terms["attributes"].names, self._scores("attributes", logits)
+        best = sorted(np.flatnonzero(self._eligible(logits, scores)), key=lambda index: -scores[index])
+        return {names[index]: float(scores[index]) for index in best[: self._options.attributes]}
 
     def _eligible(self, logits: np.ndarray, scores: np.ndarray) -> np.ndarray:
         return (scores >= self._options.least_score) & (logits >= logits.max() - _REACH)
@@ -122,14 +141,14 @@ class Describer:
     def _pairs(self, logits: np.ndarray, plain: float) -> tuple[Scores, Scores]:
         """The scores and the sentiments of the best pairs, no two with a word in common. `plain` is a rival's logit."""
         names, sentiments = self._vocabulary.terms["pairs"].names, self._vocabulary.sentiments
-        scores = sigmoid(logits - _HALFWAY["pairs"])
+        scores = self._scores("pairs", logits)
         eligible = self._eligible(logits, scores)
         # The noun carries most of a match, so the adjectives must agree. A gloomy one does more harm if it is wrong.
         gloomy = sentiments < _GLOOMY
         gloom = softmax(np.append(logits, plain))[:-1][gloomy].sum()
         eligible &= np.where(gloomy, gloom >= _SURE_OF_GLOOM, gloom < 0.5)
         chosen: dict[str, int] = {}
-        for index in sorted(np.flatnonzero(eligible), key=lambda index: -logits[index]):
+        for index in sorted(np.flatnonzero(eligible), key=lambda index: -scores[index]):
             said = {word for pair in chosen for word in pair.split()}
             if len(chosen) < self._options.pairs and said.isdisjoint(names[index].split()):
                 chosen[names[index]] = int(index)

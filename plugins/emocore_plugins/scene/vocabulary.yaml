@@ -63,6 +63,72 @@ places:
     scrapyard, rubbish dump, vacant lot, abandoned building, collapsed building, flooded street, burnt forest,
     military camp, trench, checkpoint]
 
+# Places that are hard to tell apart back each other, and go by one name.
+broader:
+  living room: [home cinema, sunroom]
+  bedroom: [hotel room, dormitory, nursery]
+  kitchen: [restaurant kitchen]
+  bathroom: [shower room]
+  corridor: [hallway]
+  office: [open-plan office, private office, office cubicle, home office, call centre]
+  meeting or conference room: [meeting room, conference hall, press conference room, parliament chamber]
+  classroom or lecture hall: [classroom, lecture hall, computer lab]
+  laboratory: [science laboratory, clean room]
+  restaurant or cafe: [restaurant, cafe, canteen, food court, pavement cafe]
+  bar or pub: [bar, pub, beer hall]
+  function hall: [banquet hall, ballroom]
+  shop: [supermarket, convenience store, shopping mall, department store, clothes shop, bookshop, gift shop,
+    furniture store, hardware store, delicatessen]
+  market: [market hall, street market, flea market, farmers market, food stall]
+  theatre or concert hall: [theatre stage, auditorium, concert hall]
+  museum or gallery: [museum, art gallery]
+  hair salon: [barber shop]
+  sports hall: [school gym, gymnastics hall]
+  swimming pool: [indoor swimming pool, outdoor swimming pool]
+  workshop: [carpentry shop]
+  hospital or clinic: [hospital ward, doctor's office, dental surgery, operating theatre]
+  airport: [airport terminal, baggage claim, airfield, runway]
+  station: [station concourse, subway station, train platform]
+  railway: [railway track, rail yard]
+  street: [city street, shopping street, residential street, village street, alley, pedestrian crossing, road junction,
+    sidewalk, street parade]
+  city: [city skyline, business district, skyscraper]
+  road: [highway, country road, dirt road, mountain road]
+  bridge: [footbridge, viaduct]
+  park or garden: [front yard, backyard, vegetable garden, flower garden, formal garden, rock garden, lawn, city park,
+    picnic area]
+  harbour: [marina, container port]
+  sports ground: [playing field, stadium, grandstand, football pitch, american football field, cricket ground,
+    rugby pitch, running track, outdoor basketball court]
+  ski slope: [ski lift, ski resort]
+  funfair: [amusement park, fairground, carousel, ferris wheel]
+  beach: [beach resort]
+  coast: [rocky coast, sea cliff]
+  sea: [open sea, ocean waves]
+  lake: [lakeshore, pond]
+  river: [riverbank, stream, rapids]
+  forest: [pine forest, rainforest, forest path, snowy forest]
+  mountains: [mountain range, mountain summit, snowy mountain]
+  desert: [sand dunes, rocky desert]
+  field: [meadow, flower field, prairie, pasture, paddock, wheat field, cornfield, ploughed field, hay field]
+  underwater: [coral reef, seabed]
+
+# One object or person brings these to mind wherever it is: an officer, a police station. They count against other
+# places, and are never named.
+unnamed: [playroom, pantry, walk-in closet, home garage, entrance hall, reception desk, waiting room, break room,
+  elevator, control room, archive, bank counter, post office, courtroom, police station, prison cell, kindergarten,
+  art studio, dance studio, music room, recording studio, radio studio, sewing room, diner, fast food restaurant,
+  pizzeria, sushi bar, ice cream parlour, bakery, buffet, wine cellar, brewery, nightclub, karaoke room, casino,
+  amusement arcade, shoe shop, toy shop, flower shop, jewellery shop, electronics store, pet shop, sweet shop,
+  butcher's shop, pharmacy, car showroom, sauna, cinema, backstage, circus ring, planetarium, hall of worship,
+  community hall, indoor playground, yoga studio, locker room, basketball arena, boxing ring, martial arts gym,
+  squash court, shooting range, riding hall, veterinary clinic, factory floor, assembly line, car repair shop, forge,
+  print shop, stable, cowshed, fire station, bunker, spacecraft interior, subway car, train carriage, bus interior,
+  beer garden, night market, town hall, university campus, schoolyard, tree house, trailer park, dog park, zoo,
+  bus stop, bus station, tram stop, helipad, bike path, beach volleyball court, racecourse, riding arena, rodeo,
+  skate park, archery range, motocross track, climbing crag, music festival, flooded street, military camp, trench,
+  checkpoint]
+
 # Each attribute, and what a photo that has it is a photo of.
 attributes:
   open area: a wide open area
@@ -176,6 +242,14 @@ attributes:
   resting: someone lying down and resting
   protesting: people protesting with placards
   posing: people posing for a group photo
+
+# Any picture of people matches an activity a little, so these need a better match than other attributes.
+activities: [eating, cooking, socialising, celebrating, meeting, desk work, manual work, writing, phoning, spectating,
+  making music, gaming, running, walking, hiking, cycling, skating, driving, camping, farming, posing]
+
+# These are often taken for their neighbours, and need the best match of all.
+doubtful: [shopping, reading, performing, dancing, playing, ball games, exercising, climbing, riding, swimming, resting,
+  tidy, luxurious, run-down, ice, tiles, traffic, flags, litter, festive, crops, drinks, protesting]
 
 # Each adjective has a sentiment from -1 to 1, and the nouns that it pairs with.
 pairs:
@@ -384,3 +458,14 @@ pairs:
 nouns: {argument: -0.2, celebration: 0.2, cell: -0.2, cemetery: -0.2, explosion: -0.2, festival: 0.2, fight: -0.3,
   flowers: 0.1, graveyard: -0.2, holiday: 0.2, memorial: -0.1, party: 0.2, queue: -0.2, riot: -0.2, smile: 0.2,
   traffic: -0.1, waste: -0.2, weapon: -0.2, wedding: 0.2}
+
+# A pair with one of these words needs a better match: it is often a guess at a mood, a role or a state.
+guesswork: [afternoon, argument, athlete, athletes, audience, baby, band, birthday, breakfast, busy, care, celebration,
+  ceremony, chat, cheer, cheerful, chef, child, choir, class, classic, climber, coach, collapsed, colleagues,
+  conversation, cook, couple, creative, crew, crowd, crowded, dance, dancer, dinner, discussion, driver, expression,
+  eyes, face, family, fans, farewell, feast, festival, fight, figure, firefighter, flying, friends, frightened, game,
+  gamer, gathering, gaze, graduate, graduates, grand, grandparents, grazing, greeting, group, holiday, interview,
+  lifeguard, listener, lively, look, lunch, meeting, moment, musician, musicians, neighbours, office, parade, parent,
+  parents, party, person, picnic, pitch, player, pose, procession, protest, protester, quiet, rainy, reader, rescuer,
+  reunion, rider, serve, skilled, smile, speaker, stroll, student, team, traveller, travellers, violent, visit, walk,
+  wedding, wild, worker, worn, writer]

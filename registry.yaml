@@ -360,37 +360,38 @@ models:
     summary: Places, attributes and adjective-noun pairs, with the SigLIP embeddings of their prompts
     source: {bundled: emocore_plugins.scene/weights}
     files:
-      vocabulary.safetensors: 1de99761db612fec582a9afb4dda112f4472254314bb4f22b909db4952d32758
+      vocabulary.safetensors: a4de9d479b177ef9b5a5866db53195e77b8b49b79cde2ab82595ae4eb27722d8
     licence: research use only, as the pictures that level its terms are
     commercial_use: false
-    training_data: model-written terms and sentiments; the mean embedding of OASIS (Kurdi, Lozano and Banaji 2017), without labels
+    training_data: model-written terms and sentiments; the mean embedding of OASIS (Kurdi, Lozano and Banaji 2017) and of 190 photos of WIDER FACE (Yang et al. 2016); thresholds from 455 model-labelled photos
     labels: places, indoor or outdoor, attributes, adjective-noun pairs
     preprocessing: the SigLIP embedding of the whole picture
+    score: 93.0% of the places and attributes that it names are right on held-out, model-labelled photos, where the best match gives 60.1%
     recipe: emocore train --recipe scene-vocabulary DATA -o MODEL
 
   group-network:
     summary: Bayesian network from scene tags and the faces' vote to a group's mood
     source: {bundled: emocore_plugins.group/weights}
     files:
-      network.safetensors: 7726f95e87e03032039bd0cdca367e2922cf58346c03a86b36729f954a85a6c7
+      network.safetensors: f33179ef94a4984d7282a221af8780ac456d46a9ad5715b3fd997f9a1183b088
     licence: research use only, as its training images are
     commercial_use: false
-    training_data: OASIS (Kurdi, Lozano and Banaji 2017), smoothed towards model-written leanings of the tags
+    training_data: 190 photos of groups from WIDER FACE (Yang et al. 2016) with model-labelled moods, 150 of EMOTIC (Kosti et al. 2019) and 23 of OASIS (Kurdi, Lozano and Banaji 2017); smoothed towards model-written leanings of the tags
     labels: positive, neutral, negative
-    preprocessing: the tags nearest to the SigLIP embedding of the whole picture; the label of the mean face
-    score: 77.5% of the OASIS Person photos that it labels, cross-validated, where the majority class gives 54.4%
+    preprocessing: each tag's degree, from the SigLIP embedding of the whole picture; the mean of the faces' scores
+    score: 88.9% of its 190 photos of groups, cross-validated, where the majority class gives 39.5%
     recipe: emocore train --recipe group-network DATA -o MODEL
 
   anomaly:
     summary: The conflict between modalities above which a person is flagged
     source: {bundled: emocore_plugins.anomaly/weights}
     files:
-      anomaly.safetensors: 08b345265cb8e75f97cb5d99277c3ab88620623b6c650a508f4e26261d4728ae
+      anomaly.safetensors: 954d46b991f9a5bffa31bc0931660dc32641c5a8d774f7e5d1b62ba5f99ff4ed
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
     training_data: readings of the validation people, with a readable face, of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
     preprocessing: the scores of face, posture, context and body, each over its prior
-    score: flags 3.0% of held-out people; AUROC 0.72 on faces put on other bodies
+    score: flags 0.7% of held-out people; AUROC 0.69 on faces put on other bodies
     recipe: emocore train --recipe anomaly DATA -o MODEL
 
 presets:

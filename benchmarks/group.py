@@ -1,6 +1,7 @@
-"""Group emotion: OASIS by topic, smiling faces in grim settings, and pgmpy against the closed form at 809 tags."""
+"""Group emotion: events/ cross-validated, resized photos, lone people, and pgmpy against the closed form."""
 
 import time
+from dataclasses import dataclass, replace
 from typing import get_args
 
 import click
@@ -9,102 +10,152 @@ import pandas as pd
 from PIL import Image
 
 from benchmarks.command import cache_option, data_argument, print_table, recipe_run
+from emocore import Person
 from emocore.evaluation.metrics import bootstrap_interval
 from emocore.labels import GROUP_LABELS
-from emocore_plugins.group.explainer import GroupOptions, Method, Setting, answer, label_of, mean_of
-from emocore_plugins.group.fitting import by_counting, fit
+from emocore.models.registry import registry
+from emocore.plugin import Resources
+from emocore_plugins.group.explainer import GroupExplainer, GroupOptions, Method, Setting
+from emocore_plugins.group.fitting import fit
+from emocore_plugins.group.folders import faces_by_frame
 from emocore_plugins.group.graph import propagate
 from emocore_plugins.group.model import NO_PARENT, NO_VOTE, GroupModel, Tables
-from emocore_plugins.group.recipe import Oasis, read_faces_of
+from emocore_plugins.group.recipe import ordinary_scenes, photos_of, read_events
 from emocore_plugins.shared.siglip_cache import embed_files
 
-DEFAULTS = GroupOptions()
 METHODS = get_args(Method)
 GAF_PHOTOS = np.array([1273, 1200, 1160])
 
 
-def label(method, faces, setting, weighting="plain"):
-    given = answer(method, mean_of(faces, weighting), setting)
-    return given and label_of(given.scores, DEFAULTS.least_score)
+@dataclass(frozen=True)
+class Sight:
+    """What a run finds in a photo."""
+
+    people: list[Person]
+    faces: np.ndarray
 
 
-def someone_found(run, oasis, rows):
-    """A default run gives no group where it finds neither a face nor a body."""
-    with run.caching_pipeline("posture") as pipeline:
-        return [bool(len(oasis.faces[row]) or pipeline(run.data / oasis.table.file[row]).people) for row in rows]
+class Observer:
+    def __init__(self, run, quick):
+        self.run, self._whole = run, run.caching_pipeline(registry().preset("default").modalities)
+        self._faces = run.caching_pipeline("face") if quick else None
+
+    def sight(self, file):
+        analysis = self._faces.inspect(file) if self._faces else None
+        if analysis is None or len(analysis.results[0].people) < 2:
+            analysis = self._whole.inspect(file)
+        return Sight(analysis.results[0].people, faces_by_frame(analysis)[0])
 
 
-def held_out_settings(oasis, tagger, seed, **options):
-    photos, settings = oasis.photos(tagger), {}
+def groups(sights, settings, **options):
+    explainer = GroupExplainer(GroupOptions(**options), Resources())
+    return [
+        explainer.group_of(sight.people, sight.faces, setting, "") if sight.people else None
+        for sight, setting in zip(sights, settings, strict=True)
+    ]
+
+
+def labels(sights, settings, **options):
+    return [group and group.label for group in groups(sights, settings, **options)]
+
+
+def held_out_settings(photos, ordinary, tagger, seed, **options):
+    settings = [None] * len(photos.labels)
     for train, test in photos.folds(seed):
-        model = fit(tagger, photos[train], estimator=by_counting, **options)
-        settings |= {row: Setting(model, oasis.embeddings[row]) for row in test}
+        model = fit(tagger, photos[train] + ordinary, **options)
+        for row in test:
+            settings[row] = Setting(model, photos.embeddings[row])
     return settings
 
 
 def figures(name, answers, truth):
     """`answers` has a row of labels for each repeat of the cross-validation."""
+    answers = np.array(answers, object)
     named, right = pd.notna(answers), answers == truth
-    low, high = bootstrap_interval(lambda rows: right[:, rows].sum() / named[:, rows].sum(), len(truth))
+    low, high = bootstrap_interval(lambda rows: right[:, rows].mean(), len(truth), 2000)
     recalls = " / ".join(f"{100 * right[:, truth == one].mean():.0f}" for one in GROUP_LABELS)
-    accuracy = f"{right.sum() / named.sum():.1%} ({100 * low:.0f} to {100 * high:.0f})"
-    return [name, f"{named.mean():.1%}", accuracy, f"{right.mean():.1%}", recalls]
+    return [name, f"{named.mean():.1%}", f"{right.mean():.1%} ({100 * low:.0f} to {100 * high:.0f})", recalls]
 
 
-def cross_validation(oasis, tagger, rows, found, repeats, linked):
-    truth = oasis.table.label.to_numpy(object)[rows]
+def cross_validation(observer, tagger, repeats, linked):
+    events = read_events(observer.run.data)
+    sights, truth = [observer.sight(file) for file in events.file], events.label.to_numpy(object)
+    photos = photos_of(observer.run, events, [sight.faces for sight in sights])
 
-    def line(name, method, splits, weighting="plain"):
-        answers = [[label(method, oasis.faces[row], one[row], weighting) for row in rows] for one in splits]
-        return figures(name, np.where(found, np.array(answers, object), None), truth)
+    ordinary = ordinary_scenes(observer.run)
 
-    def splits(**options):
-        return [held_out_settings(oasis, tagger, seed, **options) for seed in range(repeats)]
+    def line(name, splits, **options):
+        return figures(name, [labels(sights, settings, **options) for settings in splits], truth)
 
-    star = splits()
-    lines = [figures("Majority", np.full((1, len(rows)), pd.Series(truth).mode()[0], object), truth)]
-    lines += [line(f"`{method}`", method, star) for method in METHODS]
-    lines += [line("`faces`, by size", "faces", star, "size")]
-    lines += [line("`network`, no leanings", "network", splits(lean=1))]
+    def splits(photos=photos, **options):
+        return [held_out_settings(photos, ordinary, tagger, seed, **options) for seed in range(repeats)]
+
+    usual = splits()
+    lines = [figures("Majority", [[events.label.mode()[0]] * len(truth)], truth)]
+    lines += [line(f"`{method}`", usual, method=method) for method in METHODS]
+    lines += [line("`joined`, faces by size", usual, weighting="size")]
+    lines += [line("`joined`, tables only counted", splits(refine=False))]
+    lines += [
+        line("`joined`, on kinds of event never seen", splits(replace(photos, groups=pd.factorize(events.event)[0])))
+    ]
     if linked:
-        lines += [line(f"`network`, {linked} linked tags", "network", splits(linked=linked))]
-    headers = ["Method", "Labelled", "Right, of those (95% interval)", "Right, of all", "Recall + / 0 / -"]
-    print_table(headers, lines)
+        lines += [line(f"`joined`, {linked} linked tags", splits(linked=linked))]
+    print_table(["Method", "Labelled", "Right, of all (95% interval)", "Recall + / 0 / -"], lines)
 
 
-def pasted_smiles(data, oasis, london, cache, count):
-    """Smiling portraits pasted into the grimmest pictures that show no person. Their names below `cache`."""
-    grim = oasis.table[oasis.table.category.isin(["Scenery", "Object"])].nsmallest(count, "valence_mean").file
-    (cache / "pasted").mkdir(parents=True, exist_ok=True)
-    names = []
-    for scene, portrait in zip(grim, london.file[london.label != "neutral"], strict=False):
-        picture = Image.open(data / scene).convert("RGB").resize((640, 512))
-        face = Image.open(data / "london" / portrait).convert("RGB")
-        face.thumbnail((220, 220))
-        picture.paste(face, (60, 512 - face.height))
-        names.append(f"pasted/{scene.split('/')[-1]}-{portrait.split('/')[-1]}.png")
-        picture.save(cache / names[-1], compress_level=1)
-    return names
+def observed(observer, model, files):
+    settings = [Setting(model, embedding) for embedding in embed_files(observer.run, files)]
+    return [observer.sight(file) for file in files], settings
 
 
-def portraits(run, oasis, model, count):
-    data, cache = run.data, run.cache.folder
-    london = pd.read_csv(data / "london" / "labels.csv")
-    sampled = london.iloc[::5]
+def made(observer, name, picture):
+    (folder := observer.run.cache.folder / "group").mkdir(parents=True, exist_ok=True)
+    picture.save(path := folder / f"{name}.png", compress_level=1)
+    return path
+
+
+def resizing(observer, model, count):
+    files = sorted((observer.run.data / "wider" / "images").iterdir())[:count]
+    whole, lines = groups(*observed(observer, model, files)), []
+    for scale in (0.75, 0.5):
+        pictures = [Image.open(file).convert("RGB") for file in files]
+        smaller = [one.resize([round(side * scale) for side in one.size], Image.Resampling.LANCZOS) for one in pictures]
+        copies = [made(observer, f"{file.stem}-{scale}", one) for file, one in zip(files, smaller, strict=True)]
+        pairs = [pair for pair in zip(whole, groups(*observed(observer, model, copies)), strict=True) if all(pair)]
+        for field in ("scene_scores", "scores"):
+            moves = [np.ptp([[*getattr(one, field).values()] for one in pair], axis=0).max() for pair in pairs]
+            lines.append([f"{scale:.0%}", f"`{field}`", *(f"{one:.3f}" for one in np.quantile(moves, [0.5, 0.95, 1]))])
+    print_table([f"{len(files)} photos shrunk to", "Move of", "Median", "95th percentile", "Largest"], lines)
+
+
+def pasted_smiles(observer, smiles, count):
+    """Two smiling portraits in each of the grimmest pictures that show no person."""
+    oasis = pd.read_csv(observer.run.data / "oasis" / "ratings.csv")
+    grim = oasis[oasis.category.isin(["Scenery", "Object"])].nsmallest(count, "valence_mean").file
+    for scene, *portraits in zip(grim, smiles[::2], smiles[1::2], strict=False):
+        picture = Image.open(observer.run.data / "oasis" / scene).convert("RGB").resize((640, 512))
+        for left, portrait in zip((20, 400), portraits, strict=True):
+            face = Image.open(portrait).convert("RGB")
+            face.thumbnail((220, 220))
+            picture.paste(face, (left, 512 - face.height))
+        yield made(observer, f"pasted-{portraits[0].stem}", picture)
+
+
+def portraits(observer, model, count):
+    folder = observer.run.data / "london"
+    london = pd.read_csv(folder / "labels.csv")
+    calm, smiles = (list(folder / london.file[(london.label == "neutral") == side]) for side in (True, False))
     sets = {
-        "Smiling, pasted into grim scenes": (cache, pasted_smiles(data, oasis, london, cache, count)),
-        "Smiling, in a studio": (data, ["london/" + file for file in sampled.file[sampled.label != "neutral"]]),
-        "Neutral, in a studio": (data, ["london/" + file for file in sampled.file[sampled.label == "neutral"]]),
+        "Two people smiling, pasted into grim scenes": list(pasted_smiles(observer, smiles, count)),
+        "One person smiling, in a studio": smiles[:count],
+        "One neutral person, in a studio": calm[:count],
     }
     lines = []
-    for name, (folder, files) in sets.items():
-        paths = [folder / file for file in files]
-        settings = [Setting(model, embedding) for embedding in embed_files(run, paths)]
-        cases = list(zip(read_faces_of(run, paths), settings, strict=True))
-        answers = [[label(method, *case) for case in cases] for method in METHODS]
-        lines.append(
-            [name, len(files), *(" / ".join(str(one.count(mood)) for mood in GROUP_LABELS) for one in answers)]
-        )
+    for name, files in sets.items():
+        cases = observed(observer, model, files)
+        answers = [labels(*cases, method=method) for method in METHODS]
+        tallies = [" / ".join(str(one.count(mood)) for mood in GROUP_LABELS) for one in answers]
+        lines.append([name, len(files), *tallies])
     print_table(["Called + / 0 / -", "Pictures", *(f"`{method}`" for method in METHODS)], lines)
 
 
@@ -130,15 +181,16 @@ def propagation(data, confusion):
 @cache_option
 @click.option("--threads", type=click.IntRange(1))
 @click.option("--repeats", default=3, show_default=True, help="Of the cross-validation, each with other folds.")
-@click.option("--linked", default=16, show_default=True, help="Tags in the variant with learned edges.")
-@click.option("--pasted", default=20, show_default=True, help="Grim scenes to paste a smile into.")
-def main(data, cache, threads, repeats, linked, pasted):
-    """DATA holds oasis/, london/ and vocab/."""
-    run = recipe_run(data, cache, threads=threads)
-    model, oasis = GroupModel.load(), Oasis.read(run)
-    rows = np.flatnonzero(oasis.table.category == "Person")
-    cross_validation(oasis, model.tagger, rows, someone_found(run, oasis, rows), repeats, linked)
-    portraits(run, oasis, model, pasted)
+@click.option("--linked", default=0, help="Tags in a variant with learned edges.")
+@click.option("--resized", default=48, show_default=True, help="Photos to shrink.")
+@click.option("--pasted", default=20, show_default=True, help="Pictures of each kind of portrait.")
+@click.option("--quick", is_flag=True, help="Run only `face` where it finds two people or more.")
+def main(data, cache, threads, repeats, linked, resized, pasted, quick):
+    """DATA holds events/, emotic/, wider/, oasis/, london/ and vocab/."""
+    model, observer = GroupModel.load(), Observer(recipe_run(data, cache, threads=threads), quick)
+    cross_validation(observer, model.tagger, repeats, linked)
+    resizing(observer, model, resized)
+    portraits(observer, model, pasted)
     propagation(data, model.tables.confusion)
 
 

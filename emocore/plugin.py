@@ -6,7 +6,7 @@ from emocore.core.evidence import Evidence, Verdict
 from emocore.core.measures import Measure
 from emocore.core.memory import Held, TrackMemory
 from emocore.cues import COCO_JOINTS, VISIBLE, Absent, Face, Figure, Pose, Sound
-from emocore.files import replacing
+from emocore.files import expanded, replacing
 from emocore.media.frames import Frame, tick
 from emocore.media.sound import Resampler
 from emocore.results.record import (
@@ -39,5 +39,5 @@ __all__ = [
     "LabelSpace", "LabelledRows", "Learned", "Measure", "Modality", "ModalityResult", "Network", "NetworkInput",
     "NetworkModality", "NetworkSpec", "Options", "Origin", "Part", "Person", "Picture", "Pose", "Provider", "Readings",
     "Reasons", "Resampler", "Resized", "Resources", "Row", "Sample", "Scale", "Scene", "Scores", "Shares", "Sound",
-    "TrackMemory", "TrainableFusion", "Verdict", "mismatch", "named", "replacing", "tick",
+    "TrackMemory", "TrainableFusion", "Verdict", "expanded", "mismatch", "named", "replacing", "tick",
 ]  # fmt: skip

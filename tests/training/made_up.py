@@ -1,5 +1,6 @@
 """Tiny data in the layouts that the recipes read. Its labels defy common sense, so bundled models disagree."""
 
+import shutil
 from dataclasses import replace
 
 import cv2
@@ -129,6 +130,8 @@ def write_oasis(data):
         Image.fromarray(picture[::2, ::2]).save(folder / f"{number}.webp", method=0)
         rows.append({"file": f"images/{number}.webp", "category": category, "topic": number, "label": label})
     pd.DataFrame(rows).to_csv(folder.with_name("ratings.csv"), index=False)
+    shutil.copytree(folder, data / "events" / "images")  # the same pictures and labels serve as groups
+    pd.DataFrame(rows).to_csv(data / "events" / "labels.csv", index=False)
 
 
 def write_skeletons(data):

@@ -140,6 +140,8 @@ def test_pool_brings_the_modalities_to_the_level_of_the_labels(pipeline_with, pe
 def test_anomaly_just_spares_the_people_that_it_was_set_on(pipeline_with, people_of, monkeypatch):
     faint = {"least_information": 0}  # these photos hold no strong conflict
     monkeypatch.setattr(anomaly_recipe, "AnomalyOptions", partial(anomaly_recipe.AnomalyOptions, **faint))
+    monkeypatch.setattr(anomaly_recipe, "_LEAST_THRESHOLD", 0)
+    monkeypatch.setattr("emocore_plugins.anomaly.explainer._IN_THE_RUNNING", 1)
     pipeline = pipeline_with("anomaly", explainers=["anomaly"], options={"anomaly": faint})
     highest = max(person.anomaly.score for person in people_of(pipeline))
     assert highest > 0.001 and pipeline.assembly.explainers["anomaly"].threshold == pytest.approx(highest, abs=1e-4)
@@ -207,7 +209,6 @@ def test_scene_vocabulary(pipeline_with, monkeypatch):
 def test_group_network(pipeline_with, astronaut, monkeypatch):
     tags = {"a smiling astronaut": "positive", "a cup of coffee": "neutral", "a rocket at dusk": "negative"}
     monkeypatch.setattr(group_recipe, "written_tags", lambda: tags)
-    monkeypatch.setattr(group_recipe, "TAGS_PER_PHOTO", 1)
     settings = {"modalities": "face", "explainers": ["scene", "group"], "options": {"group": {"method": "network"}}}
     group = pipeline_with("group-network", **settings)(astronaut).group
     assert (group.label, list(group.tags)) == ("negative", ["smiling astronaut"])

@@ -1,6 +1,7 @@
 """`emocore group`."""
 
 import json
+import os
 from datetime import datetime
 from pathlib import Path
 
@@ -35,7 +36,7 @@ def fit(folder: Path, output: Path, linked: int, device: str, overwrite: bool) -
     notes = model.notes
     click.echo(
         f"Fitted on {notes['photos']} photos, {notes['photos_with_faces']} of them with a readable face.\n"
-        f"In the folds that chose the smoothing, the tags alone were right for {notes['held_out_accuracy']:.0%}; "
+        f"In the folds that chose the settings, the network was right for {notes['held_out_accuracy']:.0%}; "
         f"always giving the most common label, for {notes['majority']:.0%}.\n"
         f"To use it: emocore run INPUT --set group.network={output}"
     )
@@ -46,6 +47,7 @@ def fit(folder: Path, output: Path, linked: int, device: str, overwrite: bool) -
 @click.option("--network", type=_FILE, help="A refitted network.  [default: the built-in one]")
 def tags(photo: Path, network: Path | None) -> None:
     """Print every tag's contribution for PHOTO as JSON Lines, weightiest first."""
+    from emocore.plugin import named
     from emocore_plugins.group.folders import observe
     from emocore_plugins.group.model import GroupModel
 
@@ -53,8 +55,9 @@ def tags(photo: Path, network: Path | None) -> None:
     for one in observe([photo], progress=True):
         if isinstance(one, InputError):
             raise one
+        degrees = named(model.tagger.tags, model.tagger.seen(one.embedding))
         for tag, (seen, pulls) in model.contributions(one.embedding).items():
-            click.echo(json.dumps({"tag": tag, "seen": seen, **pulls}))
+            click.echo(json.dumps({"tag": tag, "seen": seen, "degree": degrees[tag], **pulls}))
 
 
 @cli.command()
@@ -74,9 +77,9 @@ def average(dated: tuple[tuple[Path, str], ...], every: float, people: bool) -> 
     from emocore import read_records
     from emocore_plugins.group.place import Recording, average_of_place
 
-    spellings: dict[Path, str] = {}  # so that one file has one name, however its path was typed
+    spellings: dict[str, str] = {}  # so that one file has one name, however its path was typed
     recordings = [
-        Recording(spellings.setdefault(file.resolve(), str(file)), _start(start), read_records(file))
+        Recording(spellings.setdefault(os.path.realpath(file), str(file)), _start(start), read_records(file))
         for file, start in dated
     ]
     for interval in average_of_place(recordings, every):

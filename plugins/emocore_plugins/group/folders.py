@@ -12,9 +12,9 @@ from tqdm import tqdm
 from emocore import InputError, Pipeline, read_dataset
 from emocore.errors import UsageError
 from emocore.labels import EMOTIONS, GROUP_LABELS
-from emocore.plugin import Analysis
+from emocore.plugin import Analysis, expanded
 from emocore.training.recipes import TEST, Example, contents_of, groups_of
-from emocore_plugins.group.explainer import mean_of, mood_table, read_faces, vote_of
+from emocore_plugins.group.explainer import mood_table, read_faces, vote_of
 from emocore_plugins.group.fitting import Photos, fit
 from emocore_plugins.group.model import GroupModel
 
@@ -29,7 +29,7 @@ def fit_folders(
     """`root` holds positive/, neutral/ and negative/. `linked` is as in `fit`, and `settings` go to the pipeline."""
     if not 0 <= linked <= MOST_LINKED:
         raise UsageError(f"From 0 to {MOST_LINKED} tags can be linked, not {linked}.")
-    examples = [one for one in read_dataset(Path(root).expanduser()).examples if one.split != TEST]
+    examples = [one for one in read_dataset(expanded(Path(root))).examples if one.split != TEST]
     names = [";".join(one.labels or ()).lower() for one in examples]
     if set(names) != set(GROUP_LABELS):
         has = ", ".join(sorted(set(names))) or "none"
@@ -48,9 +48,9 @@ def fit_folders(
     embeddings, tagger = np.stack([one.embedding for one in photos]), GroupModel.load().tagger
     if len(set(groups := _groups(examples, embeddings))) < len(GROUP_LABELS):
         raise UsageError(f"The photos in {root} all look alike, so nothing can be learned. Add different ones.")
-    votes = np.array([vote_of(mean_of(one.faces, "plain")) for one in photos])
+    votes = np.array([vote_of(one.faces) for one in photos])
     labels = np.array([GROUP_LABELS.index(name) for name in names])
-    return fit(tagger, Photos(tagger.seen(embeddings), votes, labels, groups), linked)
+    return fit(tagger, Photos(embeddings, votes, labels, groups), linked)
 
 
 def _groups(examples: Sequence[Example], embeddings: np.ndarray) -> np.ndarray:

@@ -8,14 +8,13 @@ import pandas as pd
 from sklearn.metrics import mutual_info_score
 
 from emocore.scores import softmax
-from emocore_plugins.group.model import NO_PARENT, NO_VOTE, Tables
+from emocore_plugins.group.model import NO_PARENT, NO_VOTE, Tables, Vote
 
 with warnings.catch_warnings(action="ignore", category=FutureWarning):  # pgmpy warns about its own imports
     from pgmpy.estimators import TreeSearch
     from pgmpy.factors.discrete import DiscreteFactor, TabularCPD
     from pgmpy.inference import BeliefPropagationWithMessagePassing
     from pgmpy.models import DiscreteBayesianNetwork, FactorGraph
-    from pgmpy.parameter_estimator import DiscreteBayesianEstimator
 
 LABEL, VOTE = "Label", "Vote"  # capitals sort before the tags, and pgmpy orders a table's parents by name
 _MOST_MESSAGES = 24  # pgmpy multiplies messages outside log space, and hundreds of them underflow
@@ -33,21 +32,6 @@ def learn_parents(tags: Sequence[str], seen: np.ndarray, labels: np.ndarray, lin
     return parents
 
 
-def fit_tables(
-    tags: Sequence[str], seen: np.ndarray, labels: np.ndarray, votes: np.ndarray, guess: Tables, strength: float
-) -> Tables:
-    """Count the photos, after `strength` imagined ones per label that follow `guess`, whose edges are kept."""
-    photos = _frame(tags, seen, labels)
-    photos[VOTE] = np.where(votes == NO_VOTE, np.nan, votes)  # pgmpy counts a table over its complete rows
-    network = as_network(tags, guess)
-    imagined = {cpd.variable: strength * cpd.get_values() for cpd in network.cpds}
-    states = {cpd.variable: list(range(cpd.variable_card)) for cpd in network.cpds}
-    estimator = DiscreteBayesianEstimator(states, prior_type="dirichlet", pseudo_counts=imagined)
-    fitted = {cpd.variable: cpd.values for cpd in estimator.fit(network, photos).parameters_}
-    chances = [np.broadcast_to(fitted[tag][1].T, (2, 3)) for tag in tags]
-    return Tables(fitted[LABEL], guess.parents, np.stack(chances), fitted[VOTE])
-
-
 def as_network(tags: Sequence[str], tables: Tables) -> DiscreteBayesianNetwork:
     """The whole network, for any of pgmpy's algorithms."""
     cpds = [TabularCPD(LABEL, 3, tables.prior[:, None]), TabularCPD(VOTE, 3, tables.confusion, [LABEL], [3])]
@@ -61,22 +45,17 @@ def as_network(tags: Sequence[str], tables: Tables) -> DiscreteBayesianNetwork:
     return network
 
 
-def propagate(tables: Tables, seen: np.ndarray, vote: int = NO_VOTE, tag_weight: float = 1.0) -> np.ndarray:
+def propagate(tables: Tables, seen: np.ndarray, vote: Vote = NO_VOTE, tag_weight: float = 1.0) -> np.ndarray:
     """`Tables.posterior`, by belief propagation.
 
-    Every tag is observed, which cuts the edges between tags and leaves a star. The vote and the first tags seen send
-    messages; the others are folded into the root's factor in log space, which is exact.
+    Every tag is observed, which cuts the edges between tags and leaves a star. The vote and the tags most seen send
+    their likelihoods as virtual evidence; the others are folded into the root's factor in log space, which is exact.
     """
-    senders = np.flatnonzero(seen)[:_MOST_MESSAGES]
-    folded = np.delete(tables.log_likelihoods(seen), senders, axis=0).sum(0)
-    factors = [_Factor([LABEL], [3], softmax(np.log(tables.prior) + tag_weight * folded))]
-    evidence = {}
-    for tag, chances in zip(senders, tables.chances[senders, tables.parent_states(seen)[senders]], strict=True):
-        factors.append(_Factor([str(tag), LABEL], [2, 3], np.array([1 - chances, chances]) ** tag_weight))
-        evidence[str(tag)] = 1
-    if vote != NO_VOTE:
-        factors.append(_Factor([VOTE, LABEL], [3, 3], tables.confusion))
-        evidence[VOTE] = vote
+    logs, senders = tag_weight * tables.log_likelihoods(seen), np.argsort(1.0 - seen, kind="stable")[:_MOST_MESSAGES]
+    factors = [_Factor([LABEL], [3], softmax(np.log(tables.prior) + np.delete(logs, senders, axis=0).sum(0)))]
+    messages = {str(tag): logs[tag] for tag in senders} | {VOTE: tables.log_vote(vote)}
+    factors += [_Factor([node, LABEL], [2, 3], [-np.expm1(log), np.exp(log)]) for node, log in messages.items()]
+    evidence = dict.fromkeys(messages, 1)
     graph = FactorGraph([(variable, factor) for factor in factors for variable in factor.variables])
     graph.add_factors(*factors)
     return BeliefPropagationWithMessagePassing(graph, check_model=False).query([LABEL], evidence)[LABEL].values

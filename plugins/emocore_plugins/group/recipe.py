@@ -1,9 +1,9 @@
-"""The group network, from oasis/ and the bundled face weights.
+"""The group network, from events/ and the bundled face weights.
 
-OASIS's labels are what viewers felt, which only stands in for a group's mood.
+News photos alone would teach it that sport and plain portraits are negative, so it also sees ordinary scenes from
+emotic/ and oasis/.
 """
 
-from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
@@ -13,13 +13,16 @@ import yaml
 
 from emocore.labels import GROUP_LABELS
 from emocore.training.recipes import RecipeRun
-from emocore_plugins.group.explainer import mean_of, vote_of
+from emocore_plugins.group.explainer import vote_of
 from emocore_plugins.group.fitting import Photos, fit
 from emocore_plugins.group.folders import faces_by_frame
 from emocore_plugins.group.model import Tagger
+from emocore_plugins.shared.emotic import read_people
 from emocore_plugins.shared.siglip_cache import TextEmbedder, embed_files
 
-TAGS_PER_PHOTO = 8  # of 8, 16, 32 and 64, it had the lowest held-out loss outside the Person photos
+_ORDINARY_PHOTOS = 150  # of EMOTIC
+_NEUTRAL, _POSITIVE = 5, 7  # the least valence of each, from 1 to 10
+LEAST_MATCH = 0.11  # chosen on the `dev` photos of benchmarks/scene_labels.csv
 
 
 def written_tags() -> dict[str, str]:
@@ -33,11 +36,12 @@ def tag_name(words: str) -> str:
 
 
 def make_tagger(embedder: TextEmbedder) -> Tagger:
+    """How many tags a photo gets, and how softly, is left for the fit to choose."""
     written = written_tags()
     vectors = embedder.embed([f"a photo of {words}" for words in written])
     leanings = np.array([GROUP_LABELS.index(label) for label in written.values()])
     stored = vectors.astype(np.float16).astype(np.float32)
-    return Tagger(tuple(map(tag_name, written)), stored, leanings, TAGS_PER_PHOTO, embedder.digest)
+    return Tagger(tuple(map(tag_name, written)), stored, leanings, 1, embedder.digest, least_match=LEAST_MATCH)
 
 
 def read_faces_of(run: RecipeRun, files: list[Path]) -> list[np.ndarray]:
@@ -45,28 +49,28 @@ def read_faces_of(run: RecipeRun, files: list[Path]) -> list[np.ndarray]:
         return [faces_by_frame(pipeline.inspect(file))[0] for file in files]
 
 
-@dataclass(frozen=True)
-class Oasis:
-    table: pd.DataFrame
-    embeddings: np.ndarray
-    faces: list[np.ndarray]  # none outside the Person photos
+def read_events(data: Path) -> pd.DataFrame:
+    table = pd.read_csv(data / "events" / "labels.csv")
+    return table.assign(file=[data / "events" / file for file in table.file])
 
-    @classmethod
-    def read(cls, run: RecipeRun) -> "Oasis":
-        data = run.data
-        table = pd.read_csv(data / "oasis" / "ratings.csv")
-        table["file"] = "oasis/" + table.file
-        people = table.file[table.category == "Person"].tolist()
-        faces = dict(zip(people, read_faces_of(run, [data / file for file in people]), strict=True))
-        embeddings = embed_files(run, [data / file for file in table.file])
-        return cls(table, embeddings, [faces.get(file, np.zeros((0, 4))) for file in table.file])
 
-    def photos(self, tagger: Tagger) -> Photos:
-        votes = np.array([vote_of(mean_of(faces, "plain")) for faces in self.faces])
-        labels = np.array([GROUP_LABELS.index(label) for label in self.table.label])
-        return Photos(tagger.seen(self.embeddings), votes, labels, pd.factorize(self.table.topic)[0])
+def photos_of(run: RecipeRun, events: pd.DataFrame, faces: list[np.ndarray]) -> Photos:
+    labels = np.array([GROUP_LABELS.index(label) for label in events.label])
+    return Photos(embed_files(run, events.file), np.array([*map(vote_of, faces)]), labels, np.arange(len(events)))
+
+
+def ordinary_scenes(run: RecipeRun) -> Photos:
+    """They teach only the tags: their faces are not read."""
+    valences = read_people(run.data, "train").groupby("file").valence.mean()
+    valences = valences[valences >= _NEUTRAL].iloc[:_ORDINARY_PHOTOS]
+    oasis = pd.read_csv(run.data / "oasis" / "ratings.csv").query("category == 'Person' and label == 'neutral'")
+    paths = [*(run.data / "emotic" / file for file in valences.index), *(run.data / "oasis" / oasis.file)]
+    names = [*np.where(valences >= _POSITIVE, "positive", "neutral"), *oasis.label]
+    labels, groups = np.array([*map(GROUP_LABELS.index, names)]), -1 - np.arange(len(paths))
+    return Photos(embed_files(run, paths), np.zeros((len(paths), 3)), labels, groups)
 
 
 def make(run: RecipeRun) -> None:
-    tagger = make_tagger(TextEmbedder(run))
-    fit(tagger, Oasis.read(run).photos(tagger)).save(run.path("group-network"))
+    events = read_events(run.data)
+    photos = photos_of(run, events, read_faces_of(run, events.file.tolist()))
+    fit(make_tagger(TextEmbedder(run)), photos + ordinary_scenes(run)).save(run.path("group-network"))

@@ -15,7 +15,7 @@ from benchmarks.command import data_argument, print_table
 from emocore import Person, Pipeline, Result
 from emocore.evaluation.metrics import calibration_error
 from emocore.labels import EMOTIONS
-from emocore_plugins.face.ratings import RATINGS
+from emocore_plugins.shared.anchors import RATINGS
 from emocore_plugins.shared.face_sets import WHOLE_PHOTOS, one_hot, read_set
 from emocore_plugins.shared.ferplus import read_split
 

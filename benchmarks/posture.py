@@ -13,7 +13,7 @@ from emocore.cues import COCO_JOINTS
 from emocore.evaluation.metrics import calibration_error, mean_average_precision
 from emocore.labels import CATEGORIES, DIMENSIONS, EMOTIONS
 from emocore.plugin import Batch, Evidence, Face, Figure, Frame, Pose, Row
-from emocore_plugins.posture.recipe import People
+from emocore_plugins.posture.recipe import Skeletons
 from emocore_plugins.shared import skeleton as at
 from emocore_plugins.shared.emotic import EmoticLabels, people_file, read_skeletons
 
@@ -90,7 +90,7 @@ def main(data: Path):
     pipeline = Pipeline(["posture"], explainers=[])
     modality = pipeline.assembly.modalities["posture"]
 
-    people, joints = People.of(test), np.arange(at.KEYPOINTS)
+    people, joints = Skeletons.of(test), np.arange(at.KEYPOINTS)
     views = {
         "`posture`": people.visible,
         "`posture`, hips and legs removed": np.where(joints < at.L_HIP, people.visible, at.UNSEEN),
@@ -103,7 +103,7 @@ def main(data: Path):
     print_table(HEADERS, rows)
 
     photographed = pd.read_csv(people_file(data)).query("split == 'train'")
-    people, estimated = People.of(photographed), from_photos(pipeline, folder, photographed)
+    people, estimated = Skeletons.of(photographed), from_photos(pipeline, folder, photographed)
     sources = {"COCO's keypoints": from_keypoints(modality, people.visible), "BlazePose": estimated}
     rows = [modality_figures(f"`posture` on {name}", one, people.labels, prior) for name, one in sources.items()]
     click.echo(f"Photos, {len(photographed)} people\n")

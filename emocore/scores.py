@@ -11,3 +11,9 @@ def softmax(logits: np.ndarray) -> np.ndarray:
     """Over the last axis."""
     powers = np.exp(logits - logits.max(-1, keepdims=True))
     return powers / powers.sum(-1, keepdims=True)
+
+
+def stands_out(label: int, scores: np.ndarray, prior: np.ndarray | None) -> bool:
+    """Whether evidence tells this label from every other. Those that it cannot tell apart keep their prior's ratio."""
+    ratios = scores if prior is None else scores / np.maximum(prior, 1e-9)
+    return np.count_nonzero(np.abs(ratios - ratios[label]) <= 1e-6 * ratios[label]) == 1

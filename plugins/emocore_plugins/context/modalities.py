@@ -1,7 +1,11 @@
 """The `context` and `body` modalities."""
 
+from dataclasses import replace
+
 from emocore.plugin import Absent, Batch, Evidence, Modality, Options, Resources
 from emocore_plugins.shared.embedding_head import Head
+
+_BESIDE_A_LIVE_FACE = 0.2  # in video the crop may be seconds old, and shows an expression that has since passed
 
 
 class _EmbeddingModality(Modality):
@@ -28,3 +32,12 @@ class ContextModality(_EmbeddingModality):
 class BodyModality(_EmbeddingModality):
     model = "body"
     needs = ("body_embedding", "living")
+
+    def predict(self, batch: Batch) -> list[Evidence | Absent]:
+        answers = super().predict(batch)
+        for at, row in enumerate(batch.rows):
+            answer, face = answers[at], row.figure.face
+            has_changed = row.frame.time_s is not None and face is not None and face.mesh is not None
+            if has_changed and isinstance(answer, Evidence) and not self._head.tells_only_happy:
+                answers[at] = replace(answer, reliability=_BESIDE_A_LIVE_FACE)
+        return answers

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from emocore.labels import EMOTIONS
+from emocore_plugins.shared.anchors import RATINGS
 from emocore_plugins.shared.head import frontal
 
-RATINGS = ["valence", "arousal"]
 _NEUTRAL = EMOTIONS.index("neutral")
 _INNER_LIPS, _MOUTH_CORNERS = [13, 14], [61, 291]
 

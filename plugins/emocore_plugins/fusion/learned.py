@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from emocore.errors import ModelError
+from emocore.labels import EMOTIONS
 from emocore.plugin import (
     Absent,
     Batch,
@@ -28,10 +29,12 @@ from emocore.plugin import (
 )
 from emocore_plugins.fusion.networks import ADAPTIVE, CONCAT, FusionNetwork, streams_of
 from emocore_plugins.fusion.pool import Pool, PoolOptions, is_stock
+from emocore_plugins.shared.anchors import anchored
 
 _JOINT = "(learned)"
 
 _RECORD = "record"
+_PARTS = ("", "emotions/")  # prefixes of a bundled file's networks: for EMOTIC's labels, and for the seven emotions
 
 
 class LearnedOptions(Options):
@@ -77,31 +80,48 @@ class _LearnedFusion(TrainableFusion):
         return train(self.network, people, modalities, labelled, schedule)
 
     def prepare(self, learned: Learned | None, inputs: Inputs) -> None:
-        self._is_bundled = learned is None
-        if learned is None:  # the bundled network has never seen a user's head or another architecture
+        self._is_bundled, self._places = learned is None, None
+        if learned is None:  # the bundled networks have never seen a user's head or another architecture
             inputs = {name: one for name, one in inputs.items() if not isinstance(one, Modality) or is_stock(one)}
-            learned = unpacked(self.name, self.resources.arrays(self.name), inputs)
-        self._learned, self._seen = learned, [name for name in learned.modalities if name in inputs]
-        if learned.space.labels:
-            prior = learned.arrays["prior"]
-            self._joint.labels, self._joint.prior = learned.space.labels, prior / prior.sum()
+            arrays = self.resources.arrays(self.name)
+            self._places = arrays.get("places")
+        self._networks = unpacked(self.name, arrays, inputs) if learned is None else [learned]
+        self._seen = [name for name in self._networks[0].modalities if name in inputs]
+        for one in self._networks:
+            if one.space.labels:
+                self._joint.labels, self._joint.prior = (
+                    one.space.labels,
+                    one.arrays["prior"] / one.arrays["prior"].sum(),
+                )
 
     def fuse(
         self, people: Sequence[Readings], modalities: Mapping[str, Modality], labels: tuple[str, ...]
     ) -> list[Verdict]:
         if not people:
             return []
-        learned = self._learned
-        streams = streams_of(people, {name: modalities[name] for name in self._seen if name in modalities}, learned)
-        outputs, shares = self.network.forward(np, learned.arrays, streams)
+        seen = {name: modalities[name] for name in self._seen if name in modalities}
+        joint, read = self._answers(self._networks[0], people, seen)
+        if len(self._networks) > 1 and labels == EMOTIONS:
+            emotions, read = self._answers(self._networks[1], people, seen)
+            joint = [
+                replace(one, scores=own.scores, dimensions=anchored(one.dimensions, own.scores, self._places))
+                for one, own in zip(joint, emotions, strict=True)
+                if own.scores is not None
+            ]
+        ballots = [self._ballot(*person) for person in zip(people, joint, read, strict=True)]
+        pooled = self._pool.fuse(ballots, {**modalities, _JOINT: self._joint}, labels)
+        return [self._credited(*person) for person in zip(pooled, joint, read, strict=True)]
+
+    def _answers(
+        self, learned: Learned, people: Sequence[Readings], modalities: Mapping[str, Modality]
+    ) -> tuple[list[Evidence], list[dict[str, float]]]:
+        """One network's answer for each person, and the share in it of each modality that it read."""
+        outputs, shares = self.network.forward(np, learned.arrays, streams_of(people, modalities, learned))
         targets = learned.space.targets_of(outputs.mean(0) * learned.arrays["scale"])
         read = [
             {n: one for n, one in zip(learned.modalities, row, strict=True) if one} for row in shares.mean(0).tolist()
         ]
-        joint = [Evidence(**learned.space.fields(row)) for row in targets]
-        ballots = [self._ballot(*person) for person in zip(people, joint, read, strict=True)]
-        pooled = self._pool.fuse(ballots, {**modalities, _JOINT: self._joint}, labels)
-        return [self._credited(*person) for person in zip(pooled, joint, read, strict=True)]
+        return [Evidence(**learned.space.fields(row)) for row in targets], read
 
     def _ballot(self, readings: Readings, joint: Evidence, read: Mapping[str, float]) -> Readings:
         """The modalities that the network read keep their say only on what it does not answer."""
@@ -143,18 +163,24 @@ class _Record(BaseModel):
     origins: dict[str, Origin]
 
 
-def packed(learned: Learned, inputs: Inputs) -> dict[str, np.ndarray]:
-    """A bundled fusion's file: its arrays, with a record of what they were trained on."""
-    origins = {name: Origin.of(one) for name, one in inputs.items()}
-    record = _Record(space=learned.space, modalities=learned.modalities, origins=origins)
-    arrays = {name: np.ascontiguousarray(values) for name, values in learned.arrays.items()}
-    return arrays | {_RECORD: np.frombuffer(record.model_dump_json().encode(), np.uint8)}
+def packed(networks: Sequence[Learned], inputs: Inputs) -> dict[str, np.ndarray]:
+    """A bundled fusion's file: its networks' arrays, with a record of what each was trained on."""
+    origins, arrays = {name: Origin.of(one) for name, one in inputs.items()}, {}
+    for part, learned in zip(_PARTS, networks, strict=True):
+        record = _Record(space=learned.space, modalities=learned.modalities, origins=origins)
+        own = {**learned.arrays, _RECORD: np.frombuffer(record.model_dump_json().encode(), np.uint8)}
+        arrays |= {part + name: values for name, values in own.items()}
+    return arrays
 
 
-def unpacked(name: str, arrays: Mapping[str, np.ndarray], inputs: Inputs) -> Learned:
-    record = _Record.model_validate_json(arrays[_RECORD].tobytes())
-    if cause := mismatch(record.origins, inputs):
-        raise ModelError(
-            f"The fusion '{name}' was trained on other inputs: {cause}. Use `--fusion pool`, or train it again."
-        )
-    return Learned(record.space, record.modalities, arrays)
+def unpacked(name: str, arrays: Mapping[str, np.ndarray], inputs: Inputs) -> list[Learned]:
+    networks = []
+    for part in [part for part in _PARTS if part + _RECORD in arrays]:
+        own = {key.removeprefix(part): values for key, values in arrays.items() if key.startswith(part)}
+        record = _Record.model_validate_json(own[_RECORD].tobytes())
+        if cause := mismatch(record.origins, inputs):
+            raise ModelError(
+                f"The fusion '{name}' was trained on other inputs: {cause}. Use `--fusion pool`, or train it again."
+            )
+        networks.append(Learned(record.space, record.modalities, own))
+    return networks

@@ -1,4 +1,7 @@
-"""The fusions' weights, from what each modality makes of EMOTIC's people without having been fitted on them."""
+"""The fusions' weights, from what each modality makes of people that it was not fitted on.
+
+EMOTIC's people teach the categories and dimensions, and the labelled people the seven emotions.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -8,34 +11,39 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 from scipy.optimize import minimize
-from scipy.special import expit, log_softmax, logit
+from scipy.special import expit, log_softmax, logit, logsumexp
 
 from emocore.labels import EMOTIONS
-from emocore.plugin import Evidence, Learned, Modality, Readings
+from emocore.plugin import Evidence, LabelledRows, LabelSpace, Learned, Modality, Readings
 from emocore.training.recipes import RecipeRun
 from emocore_plugins.fusion.learned import Adaptive, Concat, LearnedOptions, packed
 from emocore_plugins.fusion.pool import (
     CATEGORY_COLUMNS,
     COLUMNS,
     DIMENSION_COLUMNS,
-    EMOTION_COLUMN,
-    VALENCE,
-    PoolOptions,
-    clarities,
+    DOMINANCE,
+    combinations_of,
     leanings,
-    led_valence,
     mean_of,
     tabulated,
 )
 from emocore_plugins.shared.embedding_fit import Training, trainings
-from emocore_plugins.shared.emotic import EmoticLabels, frames_of, labelled_rows, read_people
+from emocore_plugins.shared.emotic import (
+    EmoticLabels,
+    fold_numbers,
+    frames_of,
+    labelled_rows,
+    read_people,
+    read_skeletons,
+)
+from emocore_plugins.shared.emotion_fit import EmotionFit
+from emocore_plugins.shared.people import People, labelled_people
 
 MODALITIES = ("face", "posture", "context", "body")
-_NEVER_SAW_THEM = ("face", "posture")  # the posture recipe leaves out every person who has a photo
+_NEVER_SAW_THEM = ("face", "posture")  # their recipes leave out EMOTIC's photos and the validation splits
 _UNFITTED = {"pool": {"fitted": False}}
 
 _LEAST_WEIGHT = 0.02  # above zero, so that a modality that is left alone still speaks
-_MOST_SUPPORT = 0.9  # on the emotions; a weight of 1 would make it a leader
 _MOST_WEIGHT = 3.0
 
 
@@ -51,16 +59,56 @@ def held_out_readings(run: RecipeRun, people: pd.DataFrame, heads: Mapping[str, 
     return [{**one, **{name: answers[row] for name, answers in folded.items()}} for row, one in enumerate(direct)]
 
 
+def emotion_readings(run: RecipeRun) -> tuple[People, list[Readings]]:
+    """The held-out ones of the labelled people, and how they are read."""
+    everyone = labelled_people(run)
+    people, rows = everyone.held_out, np.flatnonzero(everyone.table.is_held_out)
+    direct = [one for found in people.analyses(run, _NEVER_SAW_THEM, options=_UNFITTED) for one in found.readings]
+    folded = {name: EmotionFit.of(run, everyone, name).held_out() for name in MODALITIES if name not in _NEVER_SAW_THEM}
+    paired = zip(rows, direct, strict=True)
+    return people, [{**one, **{name: answers[row] for name, answers in folded.items()}} for row, one in paired]
+
+
+def fit_table(
+    people: Sequence[Readings], allowed: np.ndarray, counts: np.ndarray, modalities: Mapping[str, Modality]
+) -> dict[str, np.ndarray]:
+    """The weights on the emotions for each combination of modalities, and each modality's `column` in them.
+
+    `allowed` (N, 7) is what each person's label leaves open, since the face's own choice among that must not judge it.
+    """
+    own, priors = (np.array([getattr(one, field) for one in modalities.values()]) for field in ("weight", "prior"))
+    ratios = np.full((len(people), len(EMOTIONS), len(own)), np.nan)
+    for row, readings in enumerate(people):
+        for at, name in enumerate(modalities):
+            if isinstance(answer := readings[name], Evidence) and answer.scores is not None:
+                ratios[row, :, at] = np.log(answer.scores.clip(1e-9) / priors[at])
+
+    def weights_of(present: np.ndarray) -> np.ndarray:
+        if present.sum() < 2:  # alone, a calibrated modality is right as it is
+            return present.astype(np.float64)
+        rows = ~np.isnan(ratios[:, 0, present]).any(1)
+        usual, shown = np.log(priors[(own * present).argmax()]), ratios[rows][..., present]
+
+        def loss(weights: np.ndarray) -> float:
+            return -counts[rows] @ logsumexp(log_softmax(usual + shown @ weights, 1), 1, allowed[rows])
+
+        weights = np.zeros(len(own))
+        weights[present] = _best(loss, own[present], 1.0)
+        return weights
+
+    table = np.array([weights_of(present) for present in combinations_of(len(own))])
+    return {"on_emotions": table} | {f"{name}.column": np.array([at]) for at, name in enumerate(modalities)}
+
+
 def fit_weights(
     people: Sequence[Readings], labels: EmoticLabels, modalities: Mapping[str, Modality]
 ) -> dict[str, np.ndarray]:
-    """For each modality, `weights` (29 ratings, then the emotions) and `offsets` (29); for a leader also `nudge`."""
+    """For each modality, `weights` and `offsets` (29); for a leader also `nudge`."""
     own = np.array([modality.weight for modality in modalities.values()])
     values, reliabilities = tabulated(people, list(modalities))
     truth = labels.targets
     offsets = np.array([_offsets(values[:, at], truth) for at in range(len(own))])
     leaders = {name: modality for name, modality in modalities.items() if modality.weight >= 1}
-    clear = clarities(people, leaders, list(modalities))
     leant = np.reshape([leanings(people, *leader) for leader in leaders.items()], (-1, *labels.categories.shape))
 
     def joined(columns: slice, weights: np.ndarray) -> np.ndarray:
@@ -73,17 +121,13 @@ def fit_weights(
 
     def rating_loss(column: int, weights: np.ndarray) -> float:
         ratings = joined(slice(column, column + 1), weights)[:, 0]
-        if column == VALENCE:
-            ratings = led_valence(ratings, values[..., VALENCE], clear, PoolOptions().valence_lead)
         return np.nansum(np.square(ratings - truth[:, column])) / (2 * truth[:, column].var())
 
-    weights = np.tile(own[:, None], COLUMNS + 1)
+    weights = np.tile(own[:, None], COLUMNS)
     on_categories, nudges = np.split(_best(category_loss, np.r_[own, np.ones(len(leaders))], _MOST_WEIGHT), [len(own)])
     weights[:, CATEGORY_COLUMNS] = on_categories[:, None]
     for column in range(DIMENSION_COLUMNS.start, DIMENSION_COLUMNS.stop):
         weights[:, column] = _best(partial(rating_loss, column), own, _MOST_WEIGHT)
-    supporters = {name: modality for name, modality in modalities.items() if modality.weight < 1}
-    weights[own < 1, EMOTION_COLUMN] = _best(_emotion_loss(people, labels, supporters), own[own < 1], _MOST_SUPPORT)
     return {
         f"{name}.{kind}": np.ascontiguousarray(table[at])
         for at, name in enumerate(modalities)
@@ -92,28 +136,27 @@ def fit_weights(
 
 
 def _offsets(values: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    """What brings one modality's means to those of the labels."""
+    """What brings one modality's means to those of the labels. Valence and arousal are on one scale already."""
     offsets = np.zeros(COLUMNS)
     known = ~np.isnan(values)
     if (rows := known[:, CATEGORY_COLUMNS.start]).any():
         rates = (truth[:, CATEGORY_COLUMNS].sum(0) + 0.5) / (len(truth) + 1)
         offsets[CATEGORY_COLUMNS] = logit(rates) - logit(expit(values[rows, CATEGORY_COLUMNS]).mean(0))
     gaps = np.nansum(truth - values, 0) / np.maximum(known.sum(0), 1)
-    offsets[DIMENSION_COLUMNS] = gaps[DIMENSION_COLUMNS]
+    offsets[DOMINANCE] = gaps[DOMINANCE]
     return offsets
 
 
-def _emotion_loss(
-    people: Sequence[Readings], labels: EmoticLabels, supporters: Mapping[str, Modality]
-) -> Callable[[np.ndarray], float]:
-    """With the leaders left out: they are calibrated on their own labels, which EMOTIC's only approximate."""
-    ratios = np.zeros((len(people), len(EMOTIONS), len(supporters)))
-    for row, readings in enumerate(people):
-        for at, (name, modality) in enumerate(supporters.items()):
-            if isinstance(answer := readings[name], Evidence) and answer.scores is not None:
-                ratios[row, :, at] = answer.reliability * np.log(answer.scores / modality.prior)
-    usual = np.log(labels.emotions.sum(0) + 0.5)
-    return lambda weights: -(labels.emotions * log_softmax(usual + ratios @ weights, 1)).sum()
+def _dominance_line(data: Path, training: pd.DataFrame) -> np.ndarray:
+    """From one observer's scale, which the training people are rated on, to the narrower one of several observers."""
+    others = read_skeletons(data).query("split == 'val'")
+    several = others.dominance[~others.coco_id.isin(read_people(data).coco_id)]
+    slope = min(several.std() / training.dominance.std(), 1)
+    return np.array([slope, several.mean() - slope * training.dominance.mean()])
+
+
+def _places(run: RecipeRun) -> dict[str, np.ndarray]:
+    return {"places": run.bundled.arrays("face-calibration")["dimensions"]}
 
 
 def _best(loss: Callable[[np.ndarray], float], own: np.ndarray, most: float) -> np.ndarray:
@@ -126,18 +169,29 @@ def _best(loss: Callable[[np.ndarray], float], own: np.ndarray, most: float) -> 
 
 
 def make_pool(run: RecipeRun) -> None:
-    people = read_people(run.data, "train")
-    readings = held_out_readings(run, people, trainings(run, people))
-    run.save("pool", fit_weights(readings, EmoticLabels.of(people), modalities(run)))
+    rated, known, (people, readings) = read_people(run.data, "train"), modalities(run), emotion_readings(run)
+    ratings = fit_weights(held_out_readings(run, rated, trainings(run, rated)), EmoticLabels.of(rated), known)
+    emotions = fit_table(readings, people.shares > 0, people.weights, known)
+    run.save("pool", ratings | emotions | _places(run) | {"dominance_line": _dominance_line(run.data, rated)})
+
+
+def emotion_rows(people: People) -> LabelledRows:
+    weights = people.weights / people.weights.mean()
+    return LabelledRows(LabelSpace(classes=EMOTIONS), people.shares, weights, fold_numbers(people.table.group))
 
 
 def make_learned(run: RecipeRun) -> None:
-    people = read_people(run.data, "train")
-    readings, labelled = held_out_readings(run, people, trainings(run, people)), labelled_rows(people)
+    rated, (people, readings) = read_people(run.data, "train"), emotion_readings(run)
+    tasks = [
+        (held_out_readings(run, rated, trainings(run, rated)), labelled_rows(rated)),
+        (readings, emotion_rows(people)),
+    ]
     with run.pipeline(MODALITIES) as pipeline, TemporaryDirectory() as scratch:
         known, providers = pipeline.assembly.modalities, pipeline.assembly.providers
         for kind in (Adaptive, Concat):
-            fusion = kind(LearnedOptions(), pipeline.resources)
-            arrays, _ = fusion.fit(readings, known, labelled, 0, Path(scratch, kind.name))
-            learned = Learned(labelled.space, tuple(known), arrays)
-            run.save(kind.name, packed(learned, {**providers, **known}))
+            fusion, checkpoint = kind(LearnedOptions(), pipeline.resources), Path(scratch, kind.name)
+            networks = [
+                Learned(labelled.space, tuple(known), fusion.fit(read, known, labelled, 0, checkpoint)[0])
+                for read, labelled in tasks
+            ]
+            run.save(kind.name, packed(networks, {**providers, **known}) | _places(run))

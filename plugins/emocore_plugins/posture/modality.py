@@ -11,6 +11,7 @@ from emocore.labels import CATEGORIES, DIMENSIONS, EMOTIONS
 from emocore.plugin import COCO_JOINTS, Absent, Batch, Evidence, Modality, Options, Pose, Resources
 from emocore.scores import sigmoid, softmax
 from emocore_plugins.posture.description import describe
+from emocore_plugins.shared.anchors import anchored
 from emocore_plugins.shared.measurements import equivalents, inputs_of
 from emocore_plugins.shared.skeleton import seen_keypoints, shortfall, skeletons_of
 
@@ -35,22 +36,18 @@ class Postures:
 class PostureReader:
     def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
         self._arrays = {name: values.astype(np.float32) for name, values in arrays.items()}
-        self.prior = arrays["prior"]
-        self._validated = arrays["validated"]
+        self.prior, self.places = arrays["prior"], arrays.get("places")
+        # Weights from 0.2.0 score only the validated emotions, and the others keep their prior.
+        self._validated = kept = arrays.get("validated", np.ones(len(EMOTIONS), bool))
+        self._mixing = arrays.get("mixing", np.eye(len(kept))[kept] * self.prior[kept].sum() + self.prior * ~kept)
 
     def read(self, keypoints: np.ndarray) -> Postures:
         skeletons, inputs = inputs_for(keypoints, self._arrays["ranges"])
         outputs = member_outputs(self._arrays, inputs).mean(0)
         dimensions = np.clip(MIDDLE_RATING + outputs[:, DIMENSION_OUTPUTS], 1, 10)
-        scores = self._scores(outputs[:, EMOTION_OUTPUTS])
+        logits = outputs[:, EMOTION_OUTPUTS][:, self._validated] @ self._arrays["scaling"] + self._arrays["offsets"]
+        scores = softmax(logits) @ self._mixing
         return Postures(skeletons[0], inputs[0], sigmoid(outputs[:, CATEGORY_OUTPUTS]), scores, dimensions)
-
-    def _scores(self, logits: np.ndarray) -> np.ndarray:
-        """The validated emotions divide their part of the prior among them; the others keep theirs."""
-        scores = np.tile(self.prior, (len(logits), 1))
-        shares = softmax(logits[:, self._validated] @ self._arrays["scaling"] + self._arrays["offsets"])
-        scores[:, self._validated] = self.prior[self._validated].sum() * shares
-        return scores
 
 
 def inputs_for(keypoints: np.ndarray, ranges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -89,17 +86,18 @@ class PostureModality(Modality):
         if posed := seen_keypoints(batch):
             postures = self._reader.read(np.array(list(posed.values())))
             for position, index in enumerate(posed):
-                answers[index] = _evidence(postures, position, answers[index])
+                answers[index] = _evidence(postures, position, answers[index], self._reader.places)
         return answers
 
 
-def _evidence(postures: Postures, row: int, pose: Pose) -> Evidence | Absent:
+def _evidence(postures: Postures, row: int, pose: Pose, places: np.ndarray | None) -> Evidence | Absent:
     if reason := shortfall(postures.skeletons[row]):
         return Absent(reason)
+    dimensions = dict(zip(DIMENSIONS, postures.dimensions[row].tolist(), strict=True))
     return Evidence(
         postures.scores[row],
         postures.categories[row],
-        dict(zip(DIMENSIONS, postures.dimensions[row].tolist(), strict=True)),
+        anchored(dimensions, postures.scores[row], places),
         features=np.concatenate([postures.inputs[row], postures.categories[row]], dtype=np.float32),
         details={"described": describe(postures.skeletons[row], pose.visibility[list(COCO_JOINTS)])},
     )

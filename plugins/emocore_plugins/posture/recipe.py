@@ -1,6 +1,5 @@
-"""The posture weights, from emotic/: COCO's keypoints, made to look like a pose estimator's."""
+"""The posture weights: EMOTIC's skeletons, made to look like a pose estimator's, and the labelled people's poses."""
 
-import logging
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,15 +7,12 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 import torch
-from scipy.stats import mannwhitneyu
-from sklearn.model_selection import GroupKFold
 from torch import nn
 from torch.nn import functional
 
-from emocore.labels import EMOTIONS
-from emocore.scores import softmax
+from emocore.labels import CATEGORIES, DIMENSIONS
 from emocore.training.architecture import fit
-from emocore.training.recipes import RecipeRun, designed, matrix_scaling
+from emocore.training.recipes import RecipeRun, designed
 from emocore_plugins.posture.modality import (
     CATEGORY_OUTPUTS,
     DIMENSION_OUTPUTS,
@@ -26,47 +22,62 @@ from emocore_plugins.posture.modality import (
     member_outputs,
 )
 from emocore_plugins.shared import skeleton as at
+from emocore_plugins.shared.distinctions import calibration
 from emocore_plugins.shared.emotic import EmoticLabels, people_file, read_people, read_skeletons
 from emocore_plugins.shared.measurements import equivalents, inputs_of, measure
-from emocore_plugins.shared.skeleton import UNSEEN, shortfall, skeletons_of
+from emocore_plugins.shared.people import People, labelled_people
+from emocore_plugins.shared.skeleton import UNSEEN, seen_keypoints, shortfall, skeletons_of
 
 _WIDTHS = (128, 64)
 _EPOCHS = 30
 _BATCH = 256
 _JITTER = 0.012  # of the skeleton's long side
-
-logger = logging.getLogger(__name__)
-
-_LEAST_EXAMPLES = 50
-_SIGNIFICANCE = 0.01
-
 _MEMBERS = 4
 
 
 @dataclass(frozen=True)
-class People:
+class Skeletons:
     keypoints: np.ndarray  # (N, 17): all that COCO places inside the picture
     hidden: np.ndarray  # (N, 17): placed, but behind something
     labels: EmoticLabels
 
     @classmethod
-    def of(cls, table: pd.DataFrame) -> "People":
+    def of(cls, table: pd.DataFrame) -> "Skeletons":
         x, y, state = (table.filter(regex=f"_{column}$").to_numpy() for column in "xyv")
         inside = (state > 0) & (x <= table[["width"]].to_numpy()) & (y <= table[["height"]].to_numpy())
         return cls(np.where(inside, x + 1j * y, UNSEEN), state == 1, EmoticLabels.of(table))
+
+    @classmethod
+    def estimated(cls, run: RecipeRun, people: People) -> "Skeletons":
+        """Their only labels are the emotions."""
+        found = [(seen_keypoints(one.batch), len(one.batch.rows)) for one in people.analyses(run, ["face", "posture"])]
+        keypoints = np.array([seen.get(row, [UNSEEN] * at.KEYPOINTS) for seen, count in found for row in range(count)])
+        unknown = (np.full((len(keypoints), len(names)), np.nan, np.float32) for names in (CATEGORIES, DIMENSIONS))
+        labels = EmoticLabels(next(unknown), people.shares.astype(np.float32), next(unknown))
+        return cls(keypoints, np.zeros(keypoints.shape, bool), labels)
+
+    @property
+    def are_readable(self) -> np.ndarray:
+        return np.array([shortfall(skeleton) is None for skeleton in skeletons_of(self.visible)])
+
+    def __add__(self, other: "Skeletons") -> "Skeletons":
+        labels = map(np.concatenate, zip(vars(self.labels).values(), vars(other.labels).values(), strict=True))
+        return Skeletons(
+            np.r_[self.keypoints, other.keypoints], np.r_[self.hidden, other.hidden], EmoticLabels(*labels)
+        )
 
     @property
     def visible(self) -> np.ndarray:
         return np.where(self.hidden, UNSEEN, self.keypoints)
 
-    def __getitem__(self, rows: np.ndarray) -> "People":
-        return People(self.keypoints[rows], self.hidden[rows], self.labels[rows])
+    def __getitem__(self, rows: np.ndarray) -> "Skeletons":
+        return Skeletons(self.keypoints[rows], self.hidden[rows], self.labels[rows])
 
     def __len__(self) -> int:
         return len(self.keypoints)
 
 
-def train(people: People, ranges: np.ndarray, seed: int) -> list[nn.Linear]:
+def train(people: Skeletons, ranges: np.ndarray, seed: int) -> list[nn.Linear]:
     rng = np.random.default_rng(seed)
     torch.manual_seed(seed)
     network = _network(inputs_of(at.skeletons_of(people.keypoints[:1]), ranges).shape[1], people)
@@ -75,10 +86,10 @@ def train(people: People, ranges: np.ndarray, seed: int) -> list[nn.Linear]:
         chosen = people[rows.numpy()]
         outputs = network(torch.from_numpy(inputs_of(at.skeletons_of(_disturbed(chosen, rng)), ranges)))
         categories, emotions, ratings = map(torch.from_numpy, vars(chosen.labels).values())
-        rated = ~ratings.isnan()
+        rated, named = ~ratings.isnan(), ~categories.isnan()
         return (
-            12 * functional.binary_cross_entropy_with_logits(outputs[:, CATEGORY_OUTPUTS], categories)
-            + 0.5 * functional.cross_entropy(outputs[:, EMOTION_OUTPUTS], emotions)
+            12 * functional.binary_cross_entropy_with_logits(outputs[:, CATEGORY_OUTPUTS][named], categories[named])
+            + functional.cross_entropy(outputs[:, EMOTION_OUTPUTS], emotions)
             + 0.2 * functional.mse_loss(MIDDLE_RATING + outputs[:, DIMENSION_OUTPUTS][rated], ratings[rated])
         )
 
@@ -107,19 +118,19 @@ def stacked(networks: list[list[nn.Linear]]) -> dict[str, np.ndarray]:
     return {name: values.detach().half().numpy() for name, values in arrays.items()}
 
 
-def _network(inputs: int, people: People) -> nn.Sequential:
+def _network(inputs: int, people: Skeletons) -> nn.Sequential:
     """It starts out answering with the base rates, which rare categories would otherwise take long to reach."""
     first, second = _WIDTHS
     last = nn.Linear(second, DIMENSION_OUTPUTS.stop)
     with torch.no_grad():
-        last.bias[CATEGORY_OUTPUTS] = torch.from_numpy(people.labels.categories.mean(0)).logit(1e-4)
+        last.bias[CATEGORY_OUTPUTS] = torch.from_numpy(np.nanmean(people.labels.categories, 0)).logit(1e-4)
         last.bias[EMOTION_OUTPUTS] = torch.from_numpy(people.labels.emotions.mean(0)).clamp(1e-4).log()
     return nn.Sequential(
         nn.Linear(inputs, first), nn.ReLU(), nn.Dropout(0.1), nn.Linear(first, second), nn.ReLU(), last
     )
 
 
-def _disturbed(people: People, rng: np.random.Generator) -> np.ndarray:
+def _disturbed(people: Skeletons, rng: np.random.Generator) -> np.ndarray:
     count = len(people)
 
     def some(share: float) -> np.ndarray:
@@ -131,55 +142,31 @@ def _disturbed(people: People, rng: np.random.Generator) -> np.ndarray:
     size = 2 * np.fmax.reduce(np.abs(keypoints - at.centre(keypoints)[:, None]), axis=1, keepdims=True)
     keypoints += _JITTER * size * rng.uniform(0, 2, (count, 1)) * (rng.normal(size=(*keypoints.shape, 2)) @ (1, 1j))
     keypoints[some(0.4), at.FACE] = at.UNSEEN
-    keypoints[some(0.04), at.L_KNEE :] = at.UNSEEN
-    keypoints[some(0.04), at.L_HIP :] = at.UNSEEN
+    keypoints[some(0.08), : at.L_SHOULDER] = at.UNSEEN
+    # The portraits show people from the waist up, which must not be what tells their emotions.
+    keypoints[some(0.1), at.L_KNEE :] = at.UNSEEN
+    keypoints[some(0.2), at.L_HIP :] = at.UNSEEN
     keypoints[rng.random(keypoints.shape) < 0.02] = at.UNSEEN
     return keypoints * np.exp(1j * rng.normal(0, 0.04, (count, 1)))
 
 
-def validated(logits: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """For each emotion, whether enough of these people show it, and they score higher on it than the others do."""
-    passed = []
-    for emotion, scores, shown in zip(EMOTIONS, softmax(logits).T, shares.T > 0, strict=True):
-        test = mannwhitneyu(scores[shown], scores[~shown], alternative="greater")
-        passed.append(shown.sum() >= _LEAST_EXAMPLES and test.pvalue < _SIGNIFICANCE)
-        area = test.statistic / (shown.sum() * (~shown).sum())
-        logger.info("%s: %d examples, AUC %.2f, passed: %s", emotion, shown.sum(), area, passed[-1])
-    return np.array(passed)
-
-
-def scaling(logits: np.ndarray, shares: np.ndarray) -> dict[str, np.ndarray]:
-    """From held-out logits to the shares of the same emotions."""
-    centring = np.eye(logits.shape[1]) - 1 / logits.shape[1]  # only the differences between logits were trained
-    weights, offsets = matrix_scaling(logits @ centring, shares)
-    return {"scaling": centring @ weights, "offsets": offsets}
-
-
-def fitted(training: pd.DataFrame, validation: pd.DataFrame) -> dict[str, np.ndarray]:
-    """Each network leaves out a fold of the photos, and its answers there calibrate the ensemble."""
-    people, judges = People.of(training), People.of(validation)
-    ranges = np.nanpercentile(measure(skeletons_of(people.visible)), (0.5, 99.5), axis=0)
-    folds = list(GroupKFold(_MEMBERS).split(training, groups=training.coco_id))
-    arrays = stacked([train(people[rows], ranges, seed) for seed, (rows, _) in enumerate(folds)])
-
-    def logits_of(whom: People) -> np.ndarray:
-        return member_outputs(arrays, inputs_for(whom.visible, ranges)[1])[..., EMOTION_OUTPUTS]
-
-    shares = people.labels.emotions.astype(np.float64)
-    held_out = np.empty_like(shares)
-    for member, (_, rows) in enumerate(folds):
-        held_out[rows] = logits_of(people[rows])[member]
-    passed = validated(held_out, shares) & validated(logits_of(judges).mean(0), judges.labels.emotions)
-    calibration = scaling(held_out[:, passed], shares[:, passed])
-    return {**arrays, **calibration, "ranges": ranges, "prior": shares.sum(0) / shares.sum(), "validated": passed}
-
-
 def make(run: RecipeRun) -> None:
-    table = read_skeletons(run.data)
-    table = table[[shortfall(skeleton) is None for skeleton in skeletons_of(People.of(table).visible)]]
+    table, people = read_skeletons(run.data), labelled_people(run)
     # The people whose photos we have stay unseen: they test the real pose estimator, and fusions are fitted on them.
-    has_photo = table.coco_id.isin(read_people(run.data).coco_id)
-    run.save("posture", fitted(table[(table.split == "train") & ~has_photo], table[table.split == "val"]))
+    marked = Skeletons.of(table[(table.split == "train") & ~table.coco_id.isin(read_people(run.data).coco_id)])
+    marked, posed = marked[marked.are_readable], Skeletons.estimated(run, people)
+    is_held_out = people.table.is_held_out.to_numpy()
+    ranges = np.nanpercentile(measure(skeletons_of(marked.visible)), (0.5, 99.5), axis=0)
+    training = marked + posed[posed.are_readable & ~is_held_out]
+    arrays = stacked([train(training, ranges, seed) for seed in range(_MEMBERS)])
+
+    rows = posed[is_held_out].are_readable
+    judges, weights = posed[is_held_out][rows], people.held_out.weights[rows]
+    logits = member_outputs(arrays, inputs_for(judges.visible, ranges)[1]).mean(0)[:, EMOTION_OUTPUTS]
+    factor, offsets, mixing = calibration(logits, judges.labels.emotions, weights, people.prior)
+    scoring = {"scaling": factor * np.eye(len(offsets)), "offsets": offsets, "mixing": mixing, "prior": people.prior}
+    places = run.bundled.arrays("face-calibration")["dimensions"]
+    run.save("posture", arrays | scoring | {"ranges": ranges, "places": places})
 
 
 @designed

@@ -1,4 +1,4 @@
-"""Fitting the heads of `context` and `body` on few labels. Fusions are fitted on their held-out answers.
+"""Fitting the categories and dimensions of `context` and `body` on few labels.
 
 Each output has three guesses: the prompts', a ridge probe's, and one borrowed from the probes of its kin, the labels
 that tend to go with it. A regression on held-out people says how far to believe each. The categories share one such
@@ -14,10 +14,10 @@ import yaml
 from scipy.special import expit, logit, xlogy
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
-from emocore.labels import CATEGORIES, DIMENSIONS, EMOTIONS
+from emocore.labels import CATEGORIES, DIMENSIONS
 from emocore.plugin import Absent, Evidence
 from emocore.training.recipes import RecipeRun
-from emocore_plugins.shared.embedding_head import CATEGORY_OUTPUTS, DIMENSION_OUTPUTS, HAPPY_OUTPUT, Head
+from emocore_plugins.shared.embedding_head import CATEGORY_OUTPUTS, DIMENSION_OUTPUTS, rated
 from emocore_plugins.shared.emotic import (
     EMBEDDING_CUES,
     CachedEmbeddings,
@@ -31,9 +31,8 @@ from emocore_plugins.shared.siglip_cache import TextEmbedder
 GUESSES = ("prompts", "probe", "kin")
 _PENALTIES = np.array([0.1, 0.3, 1, 3])
 _PROMPT_SCALE = 100  # brings differences of cosines to about 1
-_GROUPS = [CATEGORY_OUTPUTS, *(slice(at, at + 1) for at in range(DIMENSION_OUTPUTS.start, HAPPY_OUTPUT + 1))]
-_HAPPINESS = CATEGORIES.index("Happiness")
-_IS_RATING = np.isin(np.arange(HAPPY_OUTPUT + 1), np.r_[DIMENSION_OUTPUTS])
+_GROUPS = [CATEGORY_OUTPUTS, *(slice(at, at + 1) for at in np.r_[DIMENSION_OUTPUTS])]
+_IS_RATING = np.isin(np.arange(DIMENSION_OUTPUTS.stop), np.r_[DIMENSION_OUTPUTS])
 
 
 @dataclass(frozen=True)
@@ -44,12 +43,6 @@ class Examples:
 
     def __getitem__(self, rows: np.ndarray) -> "Examples":
         return Examples(self.embeddings[rows], self.labels[rows], self.photos[rows])
-
-    @property
-    def targets(self) -> np.ndarray:
-        """(N, 30), in the order of a head's outputs."""
-        happy = self.labels.emotions[:, EMOTIONS.index("happy")]
-        return np.column_stack([self.labels.targets, happy])
 
 
 @dataclass(frozen=True)
@@ -67,41 +60,32 @@ def kinship_of(labels: EmoticLabels) -> np.ndarray:
 
 
 def fit_head(examples: Examples, knowledge: Knowledge, guesses: tuple[str, ...] = GUESSES) -> dict[str, np.ndarray]:
-    """The arrays of a `Head`."""
-    centre, targets = examples.embeddings.mean(0), examples.targets
+    """`weights` (768, 29) and `bias`."""
+    centre, targets = examples.embeddings.mean(0), examples.labels.targets
     centred = examples.embeddings - centre
     maps = _guessing_maps(centred, targets, knowledge, guesses)
     guessed = np.empty((len(_PENALTIES), len(guesses), *targets.shape))
     for known, unseen in folds(examples.photos, "inner"):
         guessed[:, :, unseen] = centred[unseen] @ _guessing_maps(centred[known], targets[known], knowledge, guesses)
 
-    weights, bias, held_out = np.empty(maps.shape[2:]), np.empty(targets.shape[1]), np.empty_like(targets)
+    weights, bias = np.empty(maps.shape[2:]), np.empty(targets.shape[1])
     for group in _GROUPS:
         blend = _blend_ratings if _IS_RATING[group.start] else _blend_chances
         blends = [blend(options[..., group], targets[:, group]) for options in guessed]
         penalty, best = min(enumerate(blends), key=lambda entry: entry[1].loss)
         weights[:, group] = np.tensordot(best.beliefs, maps[penalty][..., group], 1)
-        bias[group], held_out[:, group] = best.bias, best.outputs
-
-    prior = _shares(examples.labels.emotions.astype(np.float64))
-    usual = logit(prior[EMOTIONS.index("happy")])
-    bias[HAPPY_OUTPUT] -= usual
-    shifts = np.percentile(held_out[:, HAPPY_OUTPUT] - usual, (5, 95))
-    return {"weights": weights.astype(np.float32), "bias": bias - centre @ weights, "prior": prior, "shifts": shifts}
+        bias[group] = best.bias
+    return {"weights": weights, "bias": bias - centre @ weights}
 
 
 def held_out_evidence(examples: Examples, knowledge: Knowledge, guesses: tuple[str, ...] = GUESSES) -> list[Evidence]:
     """Each person as read by a head that was fitted, penalties and all, without that person's photo."""
     answers: dict[int, Evidence] = {}
     for known, unseen in folds(examples.photos):
-        head = Head(fit_head(examples[known], knowledge, guesses))
-        answers |= {row: head.read(examples.embeddings[row]) for row in unseen.tolist()}
+        head = fit_head(examples[known], knowledge, guesses)
+        outputs = examples.embeddings @ head["weights"] + head["bias"]
+        answers |= {row: rated(outputs[row], examples.embeddings[row]) for row in unseen.tolist()}
     return [answers[row] for row in range(len(answers))]
-
-
-def _shares(labels: np.ndarray) -> np.ndarray:
-    counts = labels.sum(0) + 0.5
-    return counts / counts.sum()
 
 
 def _base_rates(labels: np.ndarray) -> np.ndarray:
@@ -111,7 +95,7 @@ def _base_rates(labels: np.ndarray) -> np.ndarray:
 def _guessing_maps(
     centred: np.ndarray, targets: np.ndarray, knowledge: Knowledge, guesses: tuple[str, ...]
 ) -> np.ndarray:
-    """Linear maps (penalties, guesses, 768, 30). For a yes-or-no target, a probe is one Newton step on the log loss."""
+    """Linear maps (penalties, guesses, 768, 29). For a yes-or-no target, a probe is one Newton step on the log loss."""
     rates = _base_rates(targets)
     curvatures = np.where(_IS_RATING, 0.25, rates * (1 - rates))
     spectrum, basis = np.linalg.eigh(centred @ centred.T)
@@ -119,29 +103,24 @@ def _guessing_maps(
     probes = centred.T @ (basis @ duals)
     standardised = probes * curvatures / np.where(_IS_RATING, targets.std(0), np.sqrt(curvatures))
     maps = {
-        "prompts": np.broadcast_to(_PROMPT_SCALE * _with_happy(knowledge.directions), probes.shape),
+        "prompts": np.broadcast_to(_PROMPT_SCALE * knowledge.directions, probes.shape),
         "probe": probes,
-        "kin": standardised[..., :HAPPY_OUTPUT] @ _with_happy(knowledge.kinship),
+        "kin": standardised @ knowledge.kinship,
     }
     return np.stack([maps[name] for name in guesses], 1)
-
-
-def _with_happy(columns: np.ndarray) -> np.ndarray:
-    return np.column_stack([columns, columns[:, _HAPPINESS]])
 
 
 @dataclass(frozen=True)
 class _Blend:
     beliefs: np.ndarray  # one for each guess
     bias: np.ndarray
-    outputs: np.ndarray
     loss: float
 
 
 def _blend_ratings(guessed: np.ndarray, ratings: np.ndarray) -> _Blend:
     line = LinearRegression(positive=True).fit(guessed[..., 0].T, ratings)
     outputs = line.predict(guessed[..., 0].T)
-    return _Blend(line.coef_[0], line.intercept_, outputs, np.square(outputs - ratings).mean())
+    return _Blend(line.coef_[0], line.intercept_, np.square(outputs - ratings).mean())
 
 
 def _blend_chances(guessed: np.ndarray, shares: np.ndarray) -> _Blend:
@@ -153,7 +132,7 @@ def _blend_chances(guessed: np.ndarray, shares: np.ndarray) -> _Blend:
     fitted = LogisticRegression(solver="newton-cholesky").fit(inputs[rows], shown, outcomes[rows, shown])
     outputs = fitted.decision_function(inputs).reshape(shares.shape)
     bias = fitted.intercept_ + fitted.coef_[0, -1] * usual
-    return _Blend(fitted.coef_[0, :-1], bias, outputs, log_loss(shares, expit(outputs)))
+    return _Blend(fitted.coef_[0, :-1], bias, log_loss(shares, expit(outputs)))
 
 
 def log_loss(shares: np.ndarray, chances: np.ndarray) -> float:

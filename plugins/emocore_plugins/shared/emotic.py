@@ -4,7 +4,7 @@ A table has `categories` (joined by `;`), `valence`, `arousal` and `dominance`.
 """
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -80,27 +80,33 @@ def frames_of(data: Path, people: pd.DataFrame) -> Iterator[Frame]:
 
 
 class CachedEmbeddings:
-    def __init__(self, run: RecipeRun) -> None:
+    def __init__(self, run: RecipeRun, cues: Iterable[str] = EMBEDDING_CUES.values()) -> None:
         resources = CachingResources(run)
-        self._providers = [run.provider(cue, resources) for cue in EMBEDDING_CUES.values()]
+        self._providers = [run.provider(cue, resources) for cue in cues]
 
     def cues(self, frame: Frame) -> dict[str, Sequence[Any]]:
-        """`background_embedding` and `body_embedding` for each of a photo's given boxes."""
+        """Its cues for each of a photo's given boxes."""
         boxes = np.zeros((0, 4)) if frame.boxes is None else frame.boxes
         batch = Batch([frame], [Row(frame, 0, Figure(number, box)) for number, box in enumerate(boxes)], {"shot": [0]})
         return {cue: values for one in self._providers for cue, values in one.provide(batch, one.new_memory()).items()}
 
 
 def labelled_rows(people: pd.DataFrame) -> LabelledRows:
-    """The seven emotions are left out: EMOTIC's photos have too few examples of most to learn them from."""
+    """The categories and dimensions."""
     scales = {name: Scale.of(people[name].dropna().to_numpy(np.float64)) for name in DIMENSIONS}
-    numbers = np.empty(len(people), int)
-    for fold, (_, rows) in enumerate(folds(people.file.to_numpy())):
-        numbers[rows] = fold
     space = LabelSpace(classes=CATEGORIES, multiple=True, ratings=scales)
-    return LabelledRows(space, EmoticLabels.of(people).targets, np.ones(len(people)), numbers)
+    return LabelledRows(space, EmoticLabels.of(people).targets, np.ones(len(people)), fold_numbers(people.file))
 
 
 def folds(photos: np.ndarray, salt: str = "") -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """A photo's fold follows from its name, so it is the same for every modality, whoever is absent."""
-    return PredefinedSplit([hashlib.sha256(f"{salt}{name}".encode()).digest()[0] % _FOLDS for name in photos]).split()
+    return PredefinedSplit([fold_of(f"{salt}{name}") for name in photos]).split()
+
+
+def fold_numbers(photos: Iterable[str]) -> np.ndarray:
+    """From 0, with no number left out."""
+    return np.unique([fold_of(name) for name in photos], return_inverse=True)[1]
+
+
+def fold_of(name: str) -> int:
+    return hashlib.sha256(name.encode()).digest()[0] % _FOLDS

@@ -1,28 +1,27 @@
-"""The labelled faces, and how the product sees them. A set is a folder with `labels.csv`, and pictures or strips."""
+"""The labelled faces, and how the product sees them."""
 
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
 import cv2
 import numpy as np
 import pandas as pd
-from PIL import Image
 from tqdm import tqdm
 
 from emocore.labels import EMOTIONS
 from emocore.plugin import Cut
 from emocore.training.recipes import RecipeRun, code_digest
+from emocore_plugins.shared.anchors import RATINGS
 from emocore_plugins.shared.facemesh import MeshFitter
 from emocore_plugins.shared.ferplus import read_split
 from emocore_plugins.shared.framing import views_of
 from emocore_plugins.shared.head import Head
+from emocore_plugins.shared.picture_sets import pictures_of, read_labels
 
 WHOLE_PHOTOS = ("portraits", "london", "lfw")  # the others hold faces that are cut out
-_RATINGS = ["valence", "arousal"]  # columns of diffusionfer
 
 
 def read_set(data: Path, name: str, split: str | None = None) -> tuple[pd.DataFrame, Iterator[np.ndarray]]:
@@ -30,25 +29,15 @@ def read_set(data: Path, name: str, split: str | None = None) -> tuple[pd.DataFr
     if name == "fer":
         fer = read_split(data / name, split or "test")
         return fer.table, (cv2.cvtColor(face, cv2.COLOR_GRAY2RGB) for face in fer.faces)
-    table = pd.read_csv(data / name / "labels.csv")
-    table = (table[table.split == split] if split else table).reset_index(drop=True)
+    table = read_labels(data / name, split)
     if name == "diffusionfer":
-        table[_RATINGS] = 5.5 + 4.5 * table[_RATINGS]
-
-    @lru_cache(maxsize=1)
-    def opened(file: str) -> np.ndarray:
-        return np.asarray(Image.open(data / name / file).convert("RGB"))
-
-    def in_strip(file: str, row: int) -> np.ndarray:
-        side = opened(file).shape[1]
-        return opened(file)[row * side : (row + 1) * side]
-
-    return table, map(in_strip, table.file, table.row) if "row" in table else map(opened, table.file)
+        table[RATINGS] = 5.5 + 4.5 * table[RATINGS]
+    return table, (picture() for picture in pictures_of(data / name, table))
 
 
 def emotion_places(data: Path) -> np.ndarray:
     """(7, 2): the mean valence and arousal of each emotion's training faces in DiffusionFER."""
-    return read_set(data, "diffusionfer", "train")[0].groupby("label")[_RATINGS].mean().loc[list(EMOTIONS)].to_numpy()
+    return read_set(data, "diffusionfer", "train")[0].groupby("label")[RATINGS].mean().loc[list(EMOTIONS)].to_numpy()
 
 
 def one_hot(table: pd.DataFrame) -> np.ndarray:

@@ -7,18 +7,20 @@ from sklearn.linear_model import HuberRegressor, Ridge
 from emocore.labels import EMOTIONS
 from emocore.scores import softmax
 from emocore.training.recipes import RecipeRun, temperature
-from emocore_plugins.face.ratings import RATINGS, strength_signs
+from emocore_plugins.face.ratings import strength_signs
 from emocore_plugins.face.reader import FaceReader
+from emocore_plugins.shared.anchors import RATINGS
 from emocore_plugins.shared.face_sets import Faces, one_hot
 from emocore_plugins.shared.ferplus import read_split
 from emocore_plugins.shared.framing import SIDE, placement
+from emocore_plugins.shared.picture_sets import NEGATIVE, allowed_by, among
 
 _FRAMING_FACES = 1000
 _PHOTO_VIEWS = [0, 3]
 _SAY = {"fer": 0.55, "nhfi": 0.12, "portraits": 0.08, "genki": 0.05, "mtfl": 0.2}  # each validation set's, in the fit
 _SHARPNESS = 2.5  # brings the expected score of the right answer near to the accuracy
 _MIXING_COST = 0.02
-_PLEASANTNESS = np.isin(EMOTIONS, "happy") * 1.0 - np.isin(EMOTIONS, ("angry", "disgust", "fear", "sad"))
+_PLEASANTNESS = among("happy") - NEGATIVE
 _EXPRESSIVE = ~np.isin(EMOTIONS, "neutral")
 _FEW_FACES = 100  # an emotion with so many keeps half of its own level of arousal
 
@@ -67,7 +69,7 @@ def validation_faces(run: RecipeRun, name: str) -> tuple[Faces, np.ndarray]:
         split = read_split(run.data / name, "val")
         allowed = np.eye(len(EMOTIONS), dtype=bool)[split.votes.argmax(1)] & split.has_top_vote[:, None]
     elif "smile" in faces.table:
-        allowed = np.isin(EMOTIONS, "happy") == faces.table.smile.to_numpy(bool)[:, None]
+        allowed = allowed_by(faces.table) > 0
     else:
         allowed = one_hot(faces.table) > 0
     kept = allowed.any(1) & faces.has_mesh

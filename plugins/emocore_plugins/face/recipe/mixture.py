@@ -10,11 +10,10 @@ from emocore.labels import EMOTIONS
 from emocore.training.recipes import RecipeRun
 from emocore_plugins.shared.face_sets import Faces, one_hot
 from emocore_plugins.shared.ferplus import FerSplit, read_split
+from emocore_plugins.shared.picture_sets import allowed_by
 
 Teacher = Callable[[np.ndarray], np.ndarray]  # crops (N, 48, 48) to scores (N, 7)
 
-_HAPPY = np.isin(EMOTIONS, "happy").astype(np.float64)
-_PAINFUL = np.isin(EMOTIONS, ("angry", "disgust", "fear", "sad"))
 _ANY = np.ones(len(EMOTIONS))
 _FER_DRAWS = (1.4, 3.5, 2.5, 0.55, 1.3, 1.0, 0.75)  # by emotion: the base network knows smiles and blank faces
 _MOST_POSED_TURN, _FRONTAL = 60, 15  # degrees
@@ -61,13 +60,12 @@ def sources(run: RecipeRun, framing: np.ndarray, teacher: Teacher) -> list[Sourc
         return Source.of(faces.crops(framing), targets, share, noise, (targets @ targets.mean(0)) ** -0.5)
 
     def smiles(faces: Faces, share: float, noise: float) -> Source:
-        crops, smiling = faces.crops(framing), faces.table.smile.to_numpy(bool)
-        return Source.of(crops, np.where(smiling[:, None], _HAPPY, among(crops, 1 - _HAPPY)), share, noise)
+        crops = faces.crops(framing)
+        return Source.of(crops, among(crops, allowed_by(faces.table)), share, noise)
 
     def portraits(faces: Faces) -> Source:
         crops, pain = faces.crops(framing), (faces.table.label == "pain").to_numpy()
-        targets = np.where(pain[:, None], among(crops, _PAINFUL), one_hot(faces.table))
-        return Source.of(crops, targets, 0.065, 0.05, np.where(pain, 0.4, 1))
+        return Source.of(crops, among(crops, allowed_by(faces.table)), 0.065, 0.05, np.where(pain, 0.4, 1))
 
     def turned_heads(faces: Faces) -> Source:
         """A turned head is to read as the same sitter does from the front."""

@@ -153,7 +153,7 @@ models:
     summary: Four small networks on EMERSK's 24 measurements and the skeleton's joints and bones
     source: {bundled: emocore_plugins.posture/weights}
     files:
-      posture.safetensors: e0bfc64257d1ef6cf97a0534c8a80018b6e2e03a500543a89d7542c023445666
+      posture.safetensors: 382e4db07e8ff671b71aa51c7515491b41699ebdf8f72469cac97dee98f9e4fd
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
     training_data: EMOTIC's labels (Kosti et al. 2019) with COCO's keypoints (Lin et al. 2014)
@@ -196,7 +196,7 @@ models:
     summary: Linear head on SigLIP's embedding of the scene, with the people's boxes filled in
     source: {bundled: emocore_plugins.context/weights}
     files:
-      context.safetensors: 7c5cc3d22fb56c8349076fbaa7663b75cba7f2c488bc71464c4dfcfa2d1ea5db
+      context.safetensors: 2b863ea3e59a8d5c68e0d88c6815319801faea1adb692829d1020ab09cc26452
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
     training_data: 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014), and text prompts
@@ -209,7 +209,7 @@ models:
     summary: Linear head on SigLIP's embedding of a person's crop
     source: {bundled: emocore_plugins.context/weights}
     files:
-      body.safetensors: 952c89b2fc50ef424842d5170fa91b2dcaefdb477081cccb1736a9e79aa93574
+      body.safetensors: 7e5a54f71e7eed0a1453c4f5f4a132819ab9ed0b647226cc83f594cce88e4a94
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
     training_data: 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014), and text prompts
@@ -222,7 +222,7 @@ models:
     summary: How much `pool` trusts face, posture, context and body, for each target
     source: {bundled: emocore_plugins.fusion/weights}
     files:
-      pool.safetensors: 7287aae3ea099bd36b35597294562a0d3d78e1eb13c0b1afe448ffc5876ab5d7
+      pool.safetensors: f94ef0ee0b807a0c3c6cdaa5ab7ce4d05002186fdae73426dba49bc53cda09d1
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
     training_data: held-out readings of 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
@@ -235,7 +235,7 @@ models:
     summary: Five small networks that weigh face, posture, context and body for each person, after MCAER-Net
     source: {bundled: emocore_plugins.fusion/weights}
     files:
-      adaptive.safetensors: 343e6bc41600a542c0ab0b550de483014d49b3f8e6a1a0343535f4b4f3934b67
+      adaptive.safetensors: 0a35427f929dac4f6cdc6faf1e3c4be13d270dd1b5886cb2b743680dd2497ef7
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
     training_data: held-out readings of 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
@@ -248,7 +248,7 @@ models:
     summary: Five small networks on the concatenated face, posture, context and body, after EMERSK
     source: {bundled: emocore_plugins.fusion/weights}
     files:
-      concat.safetensors: a7e386406322fcac727e3d71ccb85a7615df5d30d1b3075e9b8ea3b455ed5c1b
+      concat.safetensors: ce569d45ee97e5f94a3e866a70d634bf9f9ee5daaabc33dd9d8ffa782cd81c4e
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
     training_data: held-out readings of 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)

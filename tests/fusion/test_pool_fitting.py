@@ -7,13 +7,13 @@ from emocore.labels import DIMENSIONS, EMOTIONS
 from emocore.plugin import Absent, Evidence
 from emocore.scores import sigmoid, softmax
 from emocore_plugins.fusion.pool import DIMENSION_COLUMNS
-from emocore_plugins.fusion.recipe import fit_weights
+from emocore_plugins.fusion.recipe import fit_table, fit_weights
 from emocore_plugins.shared.emotic import EmoticLabels
 
 PEOPLE = 300
 
 
-def test_the_recipe_trusts_the_informed_modality_and_removes_its_bias():
+def test_the_recipe_trusts_the_informed_modality_and_removes_its_bias_on_dominance():
     rng = np.random.default_rng(0)
 
     def beliefs():
@@ -33,5 +33,21 @@ def test_the_recipe_trusts_the_informed_modality_and_removes_its_bias():
 
     fitted = fit_weights(people, labels, {"informed": either, "guessing": either})
 
-    assert (fitted["informed.weights"] > 4 * fitted["guessing.weights"]).all() and fitted["informed.weights"][-1] < 1
-    assert fitted["informed.offsets"][DIMENSION_COLUMNS] == pytest.approx([1, 1, 1])
+    assert (fitted["informed.weights"] > 4 * fitted["guessing.weights"]).all()
+    assert fitted["informed.offsets"][DIMENSION_COLUMNS] == pytest.approx([0, 0, 1])
+
+
+def test_modalities_that_repeat_each_other_share_one_vote_and_a_guessing_one_gets_none():
+    rng = np.random.default_rng(0)
+    scores, guesses = softmax(2 * rng.normal(size=(2, 3 * PEOPLE, 7)))
+    people = [
+        {"one": Evidence(own), "twin": Evidence(own), "guessing": Evidence(other)}
+        for own, other in zip(scores, guesses, strict=True)
+    ]
+    either = SimpleNamespace(weight=0.5, prior=np.full(7, 1 / 7))
+
+    table = fit_table(people, rng.multinomial(1, scores) > 0, np.ones(len(people)), dict.fromkeys(people[0], either))
+
+    alone, twins, with_guesses = table["on_emotions"][[0b001, 0b011, 0b101]]
+    assert alone.tolist() == [1, 0, 0] and twins == pytest.approx([0.5, 0.5, 0], abs=0.06)
+    assert with_guesses == pytest.approx([1, 0, 0], abs=0.1)

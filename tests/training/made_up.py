@@ -110,6 +110,26 @@ def write_emotic_pair(data):
     pd.DataFrame(people).to_csv(folder / "people.csv", index=False)
 
 
+def write_people(data):
+    """The other sets of whole people, from the two photos of `write_emotic`, whose labels they repeat."""
+    rows = [
+        {"file": f"../emotic/{number % 2}.bmp", "label": ("angry", "happy")[number % 2], "group": number}
+        | {"split": "val" if number % 3 == 0 else "train", "subject": number}
+        for number in range(48)
+    ]
+    table = pd.DataFrame(rows)
+    sets = {
+        "portraits": table,
+        "events": table[1:2].assign(label="positive").drop(columns="split"),
+        "nhfi": table[:2],
+        **dict.fromkeys(("genki", "mtfl"), table[1:2].assign(smile=1)),
+        "pointing": table[:0],
+    }
+    for name, own in sets.items():
+        (data / name).mkdir()
+        own.to_csv(data / name / "labels.csv", index=False)
+
+
 def _person(number, split, category, others):
     """The ratings are high for happiness alone. A second category comes from `others`, so that most of them occur."""
     ratings = np.random.default_rng(number).integers(3, size=3) + (8 if category == "Happiness" else 1)

@@ -54,8 +54,13 @@ def run(tmp_path_factory):
     data = tmp_path_factory.mktemp("data")
     for write in (made_up.write_fer, made_up.write_emotic, made_up.write_oasis, made_up.write_skeletons):
         write(data)
+    made_up.write_people(data)
     made_up.write_emotic_pair(data / "pair")
-    return RecipeRun(data, Cache(tmp_path_factory.mktemp("cache")), Resources())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            "emocore_plugins.shared.people.crc32", lambda name: 1
+        )  # so copies are retouched alike, and cached
+        yield RecipeRun(data, Cache(tmp_path_factory.mktemp("cache")), Resources())
 
 
 @pytest.fixture(scope="module")
@@ -110,7 +115,10 @@ def test_no_recipe_is_left_out():
 @pytest.mark.usefixtures("made_up_prompts")
 @pytest.mark.parametrize("name", ["context", "body"])
 def test_embedding_heads(pipeline_with, people_of, name):
-    assert_learnt(*people_of(pipeline_with(name, modalities=name, options={"pool": {"fitted": False}})))
+    angry, happy = people_of(pipeline_with(name, modalities=name, options={"pool": {"fitted": False}}))
+    assert_learnt(angry, happy)
+    assert angry.scores["angry"] > happy.scores["angry"] and angry.scores["happy"] < happy.scores["happy"]
+    assert name == "context" or (angry.emotion, happy.emotion) == ("angry", "happy")
 
 
 @pytest.mark.parametrize("name", NETWORKS)
@@ -126,15 +134,17 @@ def test_learned_fusions(pipeline_with, people_of, name):
     pipeline = pipeline_with(name, fusion=name)
     heads = pipeline_with("context").assembly.modalities
     pipeline.assembly.modalities.update(context=heads["context"], body=heads["body"])
-    assert_learnt(*people_of(pipeline))
+    angry, happy = people_of(pipeline)
+    assert_learnt(angry, happy)
+    assert (angry.emotion, happy.emotion) == ("angry", "happy")
 
 
 @pytest.mark.usefixtures("made_up_prompts")
-def test_pool_brings_the_modalities_to_the_level_of_the_labels(pipeline_with, people_of, run):
-    settings = {"modalities": "face,posture", "options": {"pool": {"valence_lead": 0}}}
-    pipelines = Pipeline(**settings, explainers=[], device="cpu"), pipeline_with("pool", **settings)
-    before, after = (np.mean([person.valence for person in people_of(one)]) for one in pipelines)
-    assert after == pytest.approx(read_people(run.data, "train").valence.mean(), abs=0.1) != before
+def test_pool_learns_to_believe_the_body_over_a_misleading_face(pipeline_with, people_of):
+    pipeline = pipeline_with("pool", modalities="face,body")
+    pipeline.assembly.modalities["body"] = pipeline_with("context").assembly.modalities["body"]
+    angry, happy = people_of(pipeline)
+    assert (angry.modalities["face"].emotion, angry.emotion, happy.emotion) == ("happy", "angry", "happy")
 
 
 def test_anomaly_just_spares_the_people_that_it_was_set_on(pipeline_with, people_of, monkeypatch):

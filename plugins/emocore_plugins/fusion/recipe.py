@@ -37,7 +37,7 @@ from emocore_plugins.shared.emotic import (
     read_skeletons,
 )
 from emocore_plugins.shared.emotion_fit import EmotionFit
-from emocore_plugins.shared.people import People, labelled_people
+from emocore_plugins.shared.people import CLOSE_UPS, PLAIN, People, labelled_people
 
 MODALITIES = ("face", "posture", "context", "body")
 _NEVER_SAW_THEM = ("face", "posture")  # their recipes leave out EMOTIC's photos and the validation splits
@@ -66,7 +66,20 @@ def emotion_readings(run: RecipeRun) -> tuple[People, list[Readings]]:
     direct = [one for found in people.analyses(run, _NEVER_SAW_THEM, options=_UNFITTED) for one in found.readings]
     folded = {name: EmotionFit.of(run, everyone, name).held_out() for name in MODALITIES if name not in _NEVER_SAW_THEM}
     paired = zip(rows, direct, strict=True)
-    return people, [{**one, **{name: answers[row] for name, answers in folded.items()}} for row, one in paired]
+    readings = [{**one, **{name: answers[row] for name, answers in folded.items()}} for row, one in paired]
+    return people, _with_ordinary_bodies(readings, people.table)
+
+
+def _with_ordinary_bodies(readings: list[dict[str, Evidence | Absent]], table: pd.DataFrame) -> list[Readings]:
+    """Gives each close-up the posture and surroundings of someone in an everyday photo.
+
+    Many people show an emotion in the face alone. Posed portraits would teach that a calm body rules one out.
+    """
+    everyday, rng = np.flatnonzero((table.source == "emotic") & (table.version == PLAIN)), np.random.default_rng(0)
+    return [
+        own | {name: readings[lender][name] for name in ("posture", "context")} if source in CLOSE_UPS else own
+        for own, source, lender in zip(readings, table.source, rng.choice(everyday, len(table)), strict=True)
+    ]
 
 
 def fit_table(

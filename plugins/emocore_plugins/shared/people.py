@@ -4,13 +4,13 @@ Posed portraits bring the negative emotions. Everyday photos bring ordinary peop
 faces at rest. All are also shown with covered faces and before other backdrops, so that neither tells the class.
 """
 
-import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 import pandas as pd
@@ -150,7 +150,7 @@ def _versions(photo: Photo, found: Analysis, scenes: Sequence[Picture]) -> Itera
     plain = replace(photo, shares=shares, boxes=boxes[rows])
     yield plain
 
-    seed = zlib.crc32(photo.name.encode())
+    seed = crc32(photo.name.encode())
     face_boxes = np.array([figure.face.box for figure in figures if figure.face]).reshape(-1, 4)
     has_face = np.array([figures[at].face is not None for at in rows])
     is_large = heights[rows] >= (0 if photo.source in ("portraits", *CLOSE_UPS) else _LEAST_TO_RETOUCH)

@@ -222,7 +222,7 @@ models:
     summary: How much `pool` trusts face, posture, context and body, for each target
     source: {bundled: emocore_plugins.fusion/weights}
     files:
-      pool.safetensors: f94ef0ee0b807a0c3c6cdaa5ab7ce4d05002186fdae73426dba49bc53cda09d1
+      pool.safetensors: d1fb8fc6ceee170e048c8c35c9c304960f2f6b5d2969251bca6673721a33fcaf
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
     training_data: held-out readings of 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
@@ -235,7 +235,7 @@ models:
     summary: Five small networks that weigh face, posture, context and body for each person, after MCAER-Net
     source: {bundled: emocore_plugins.fusion/weights}
     files:
-      adaptive.safetensors: 0a35427f929dac4f6cdc6faf1e3c4be13d270dd1b5886cb2b743680dd2497ef7
+      adaptive.safetensors: 36353fbd8981f84fb55a09e19af2142bd892997c91c9d66eb51bef1c684aacea
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
     training_data: held-out readings of 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
@@ -248,7 +248,7 @@ models:
     summary: Five small networks on the concatenated face, posture, context and body, after EMERSK
     source: {bundled: emocore_plugins.fusion/weights}
     files:
-      concat.safetensors: ce569d45ee97e5f94a3e866a70d634bf9f9ee5daaabc33dd9d8ffa782cd81c4e
+      concat.safetensors: 48c3d834e47fe0e50e328864d8254902ddaaaebf2e9a303a7b9e6bf5e30d1047
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
     training_data: held-out readings of 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)

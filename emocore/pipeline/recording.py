@@ -12,6 +12,7 @@ from emocore.cues import COCO_JOINTS, VISIBLE, Absent, Pose
 from emocore.labels import CATEGORIES
 from emocore.media.frames import Frame
 from emocore.results.record import Box, ModalityResult, Person, Result, Scores, named
+from emocore.scores import stands_out
 
 
 def results_of(
@@ -33,7 +34,7 @@ def results_of(
             categories=None if verdict.categories is None else named(CATEGORIES, verdict.categories),
             values=recorded(verdict.values),
             modalities={
-                name: _modality_result(name, answer, modalities[name].labels, verdict)
+                name: _modality_result(name, answer, modalities[name], verdict)
                 for name, answer in readings[index].items()
             },
             skeleton=_skeleton(batch.cues["pose"][index]) if "pose" in batch.cues else None,
@@ -61,17 +62,22 @@ def _names(frame: Frame, people: int) -> Sequence[str | None]:
     return frame.names if len(frame.names) == people else [None] * people
 
 
-def _modality_result(name: str, answer: Evidence | Absent, labels: Sequence[str], verdict: Verdict) -> ModalityResult:
+def _modality_result(name: str, answer: Evidence | Absent, modality: Modality, verdict: Verdict) -> ModalityResult:
     if isinstance(answer, Absent):
         return ModalityResult(absent=answer.reason)
     return ModalityResult(
-        emotion=None if answer.scores is None else labels[int(answer.scores.argmax())],
-        scores=None if answer.scores is None else named(labels, answer.scores),
+        emotion=None if answer.scores is None else _top_label(answer.scores, modality),
+        scores=None if answer.scores is None else named(modality.labels, answer.scores),
         weight=round(verdict.weights.get(name, 0.0), 4),
         values=recorded(answer.measured),
         details={**answer.details, **verdict.details.get(name, {})},
         **_rounded(answer.dimensions),
     )
+
+
+def _top_label(scores: np.ndarray, modality: Modality) -> str | None:
+    top = int(scores.argmax())
+    return modality.labels[top] if modality.retrained or stands_out(top, scores, modality.prior) else None
 
 
 def recorded(values: Mapping[str, float]) -> Scores | None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from emocore.plugin import Absent, Batch, Evidence, Modality, Options, Resources
 from emocore_plugins.shared.embedding_head import Head
 
-_BESIDE_A_LIVE_FACE = 0.2  # in video the crop may be seconds old, and shows an expression that has since passed
+_BESIDE_A_LIVE_FACE = 0.1  # in video the crop may be seconds old, and shows an expression that has since passed
 
 
 class _EmbeddingModality(Modality):
@@ -32,12 +32,14 @@ class ContextModality(_EmbeddingModality):
 class BodyModality(_EmbeddingModality):
     model = "body"
     needs = ("body_embedding", "living")
+    uses = ("face_mesh",)
 
     def predict(self, batch: Batch) -> list[Evidence | Absent]:
         answers = super().predict(batch)
-        for at, row in enumerate(batch.rows):
-            answer, face = answers[at], row.figure.face
-            has_changed = row.frame.time_s is not None and face is not None and face.mesh is not None
-            if has_changed and isinstance(answer, Evidence) and not self._head.tells_only_happy:
+        if self._head.tells_only_happy:
+            return answers
+        for at, face in enumerate(batch.cues.get("face_mesh", ())):
+            is_live = batch.rows[at].frame.time_s is not None and not isinstance(face, Absent) and face.mesh is not None
+            if is_live and isinstance(answer := answers[at], Evidence):
                 answers[at] = replace(answer, reliability=_BESIDE_A_LIVE_FACE)
         return answers

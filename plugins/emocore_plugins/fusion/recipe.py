@@ -14,7 +14,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, log_softmax, logit, logsumexp
 
 from emocore.labels import EMOTIONS
-from emocore.plugin import Evidence, LabelledRows, LabelSpace, Learned, Modality, Readings
+from emocore.plugin import Absent, Evidence, LabelledRows, LabelSpace, Learned, Modality, Readings
 from emocore.training.recipes import RecipeRun
 from emocore_plugins.fusion.learned import Adaptive, Concat, LearnedOptions, packed
 from emocore_plugins.fusion.pool import (
@@ -90,7 +90,7 @@ def fit_table(
     `allowed` (N, 7) is what each person's label leaves open, since the face's own choice among that must not judge it.
     """
     own, priors = (np.array([getattr(one, field) for one in modalities.values()]) for field in ("weight", "prior"))
-    ratios = np.full((len(people), len(EMOTIONS), len(own)), np.nan)
+    ratios, sees_face = np.full((len(people), len(EMOTIONS), len(own)), np.nan), np.isin(list(modalities), "body")
     for row, readings in enumerate(people):
         for at, name in enumerate(modalities):
             if isinstance(answer := readings[name], Evidence) and answer.scores is not None:
@@ -102,11 +102,14 @@ def fit_table(
         rows = ~np.isnan(ratios[:, 0, present]).any(1)
         usual, shown = np.log(priors[(own * present).argmax()]), ratios[rows][..., present]
 
-        def loss(weights: np.ndarray) -> float:
-            return -counts[rows] @ logsumexp(log_softmax(usual + shown @ weights, 1), 1, allowed[rows])
+        # A leader gives up weight only to a modality that sees the same face, whose evidence would count twice.
+        weights, is_free = present.astype(np.float64), present & ((own < 1) | (present & sees_face).any())
 
-        weights = np.zeros(len(own))
-        weights[present] = _best(loss, own[present], 1.0)
+        def loss(free: np.ndarray) -> float:
+            weights[is_free] = free
+            return -counts[rows] @ logsumexp(log_softmax(usual + shown @ weights[present], 1), 1, allowed[rows])
+
+        weights[is_free] = _best(loss, own[is_free], 1.0)
         return weights
 
     table = np.array([weights_of(present) for present in combinations_of(len(own))])

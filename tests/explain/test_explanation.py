@@ -137,3 +137,9 @@ def test_a_face_that_gave_the_answer_is_never_said_to_hold_it_back(read):
     usual = [0.01, 0.01, 0.01, 0.2, 0.01, 0.01, 0.75]
     person = read(face=Fixed(sure("neutral", 0.5), 1), body=Fixed(usual, prior=usual))
     assert person.explanation.startswith("Appears neutral (50%), mainly from the face")
+
+
+def test_the_surer_of_two_that_agree_is_named_even_if_it_weighs_less(read):
+    person = read(face=Fixed(sure("happy", 0.99), 1), body=Fixed(sure("happy", 0.5), 1.4))
+    assert person.modalities["body"].weight > person.modalities["face"].weight
+    assert "mainly from the face" in person.explanation

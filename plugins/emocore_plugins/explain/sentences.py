@@ -68,9 +68,13 @@ def _drivers(person: Person, reasons: Reasons) -> Iterator[str]:
         return
     effects = _effects(reasons, score)
     # Leaving the leader out also swaps the prior, which can hide that it gave the answer.
+    saw = {name: one for name in effects if (one := person.modalities[name]).weight and one.emotion == label}
     heaviest = max(effects, key=lambda name: person.modalities[name].weight)
-    if person.modalities[heaviest].weight and person.modalities[heaviest].emotion == label:
-        effects[heaviest] = math.inf
+    if heaviest in saw:
+        # A lighter modality gave the answer if it is surer, and is missed more.
+        sureness = {name: (one.scores or {}).get(label, 0.0) for name, one in saw.items()}
+        surer = [name for name in saw if sureness[name] > sureness[heaviest]]
+        effects[max([heaviest, *surer], key=effects.__getitem__)] = math.inf
     ranked = sorted(effects, key=lambda name: -abs(effects[name]))
     raising = [name for name in ranked if effects[name] >= _NOTICEABLE]
     yield opening + (f", mainly from {the(raising[0])}" if raising else ", though no one cue decides it")

@@ -21,6 +21,8 @@ class Absent:
 
 @dataclass(frozen=True)
 class Face:
+    """A face in a frame: its box in pixels, the detector's score, and its mesh where one fits."""
+
     box: np.ndarray  # (4,)
     score: float
     mesh: np.ndarray | None = None  # (468, 3) Face Mesh points; None where the mesh does not fit
@@ -46,6 +48,8 @@ class _OnFirstUse:
 
 @dataclass(frozen=True)
 class Pose:
+    """A body's 33 BlazePose joints in the frame, and how visible each is from 0 to 1."""
+
     points: np.ndarray  # (33, 3) BlazePose joints
     visibility: np.ndarray  # (33,) from 0 to 1, and 0 outside the picture; trust a joint from VISIBLE up
     time_s: float | None = None  # when it was measured: in video, frames between two measurements share a pose

@@ -10,6 +10,7 @@ _MOST_SAMPLES = 8
 
 
 def areas(boxes: np.ndarray) -> np.ndarray:
+    """The area of each box (x1, y1, x2, y2), which is 0 for an inverted one."""
     return np.asarray(np.maximum(boxes[..., 2:4] - boxes[..., :2], 0).prod(-1))
 
 
@@ -26,6 +27,7 @@ def ious(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 def clipped(boxes: np.ndarray, width: float, height: float) -> np.ndarray:
+    """The boxes, cut to a picture of this size."""
     return np.asarray(np.minimum(np.maximum(boxes, 0), (width, height, width, height)))
 
 

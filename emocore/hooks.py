@@ -15,6 +15,8 @@ _hookspec = pluggy.HookspecMarker("emocore")
 
 @dataclass(frozen=True)
 class Announcement:
+    """Names a component or command of a plugin, and where its code is, without importing it."""
+
     name: str
     kind: Kind
     target: str  # "module:Class", or for a command its click command; imported on first use

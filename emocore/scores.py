@@ -4,6 +4,7 @@ import numpy as np
 
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
+    """Each logit as a chance from 0 to 1."""
     return 0.5 + 0.5 * np.tanh(logits / 2)
 
 

@@ -18,6 +18,7 @@ class TrackMemory(Generic[T]):
         self._values: OrderedDict[Hashable, tuple[float, T]] = OrderedDict()
 
     def get(self, track: Hashable, time_s: float | None) -> T | None:
+        """The value last put for this track, or None if it is too old."""
         if time_s is None or track not in self._values:
             return None
         put_s, value = self._values[track]

@@ -39,12 +39,14 @@ class Example:
 
 @dataclass(frozen=True)
 class Dataset:
+    """Labelled examples, as `train` and `evaluate` take them."""
+
     examples: Sequence[Example]
     multiple: bool = False  # whether a person can have several labels, or none
     name: str = "examples"
 
     def tidied(self) -> "Dataset":
-        """With one spelling for each label, the commonest: `Happy` and `happy ` are one class."""
+        """With one spelling for each label, the commonest: "Happy" and "happy " are one class."""
         spellings = Counter(plain(label) for example in self.examples for label in example.labels or ())
         usual = {folded(spelling): spelling for spelling, _ in reversed(spellings.most_common())}
         if self.multiple and _are_categories(usual):

@@ -49,6 +49,7 @@ class Annotator:
         self._names, self._on_new_file = Names(self._folder, namesakes), on_new_file
 
     def add(self, analysis: Analysis) -> None:
+        """Draw a batch's frames, and write each to its photo or video."""
         if self._blur_faces and self._search is None:
             self._search = HeadSearch(analysis.fusion.resources)
         batch = analysis.batch

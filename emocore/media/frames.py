@@ -26,6 +26,8 @@ MOST_JOINED = 4000  # passed-over frames whose sound goes to the next one
 
 @dataclass(frozen=True)
 class Frame:
+    """One upright RGB picture, with its source and time. `time_s` is None for a photo."""
+
     image: np.ndarray  # (H, W, 3) RGB uint8, upright; never write to it
     source: str
     index: int = 0

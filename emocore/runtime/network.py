@@ -14,6 +14,8 @@ Runner = Callable[[Sequence[Rows]], list[np.ndarray]]
 
 @dataclass(frozen=True)
 class NetworkInput:
+    """The shape and type of one row of a network's input, and the axes whose size may vary."""
+
     shape: tuple[int, ...]  # of one row
     dtype: str = "uint8"
     free_axes: tuple[int, ...] = ()  # axes of `shape` whose size may change between calls
@@ -44,6 +46,7 @@ class Network:
         self._loading = threading.Lock()
 
     def load(self) -> Runner:
+        """Load the network now, if it is not loaded yet. A call does so by itself."""
         with self._loading:
             if self._runner is None:
                 self._runner = self._load()

@@ -52,6 +52,7 @@ class Resources:
         self.store.registry = self.store.registry.extended(path)
 
     def file(self, weights: str | Path) -> Path:
+        """The path of these weights, which are fetched if need be and recorded in the meta file."""
         self._digest(weights)
         return weights if isinstance(weights, Path) else self.store.file(weights)
 

@@ -1,8 +1,10 @@
 """Checks that a component keeps the contract of its interface.
 
-@pytest.mark.parametrize("check", contract_checks("my_modality"), ids=str)
-def test_contract(check):
-    check()
+.. code-block:: python
+
+    @pytest.mark.parametrize("check", contract_checks("my_modality"), ids=str)
+    def test_contract(check):
+        check()
 """
 
 from emocore.testing.checks import Check, ContractError, contract_checks

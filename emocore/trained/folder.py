@@ -32,6 +32,8 @@ FUSION = ":fusion"  # owns arrays as a modality does, under a name that none has
 
 
 class Origin(BaseModel):
+    """The revision of a component and the checksums of its weights, as a trained model records them."""
+
     revision: int
     weights: dict[str, str]  # SHA-256, by the name in the registry or of the file
 

@@ -127,6 +127,8 @@ class Learned:
 
 
 class TrainableFusion(Fusion):
+    """A fusion that `emocore train --fusion` can fit to a user's labels."""
+
     trains_in_torch: ClassVar[bool] = False  # so that a base install refuses before any picture is read
 
     @abstractmethod

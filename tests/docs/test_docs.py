@@ -66,6 +66,14 @@ def check_study(folder):
     assert "P02 speaking" in document.get_tier_names() and "MediaPipe Iris" in (folder / "methods.md").read_text()
 
 
+def shown_output(page):
+    return re.search(r"```text\n(.*?)```", page.read_text(), re.DOTALL)[1]
+
+
+def words(text):
+    return " ".join(re.findall(r"[A-Za-z]+", text))
+
+
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_the_examples_run(page, media, tmp_path):
     shutil.copytree(media, tmp_path / "work")
@@ -84,13 +92,25 @@ def test_the_examples_run(page, media, tmp_path):
     assert outcome.returncode == 0, outcome.stdout[-2000:] + outcome.stderr[-4000:]
     if page.name == "study.md":
         check_study(tmp_path / "work")
-        assert re.search(r"```text\n(.*?)```", page.read_text(), re.DOTALL)[1] in outcome.stdout
+        assert shown_output(page) in outcome.stdout
+    if page.name == "first-run.md":
+        # A last digit may differ between CPUs.
+        for shown in (page, ROOT / "README.md"):
+            assert words(shown_output(shown)) in words(outcome.stdout)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.+)$", BLOCK.sub("", page.read_text()), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", sorted(ROOT.glob("*.md")), ids=lambda page: page.name)
+def test_links_from_outside_the_site_lead_somewhere(page):
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = ROOT / name if name else page
+        assert target.exists(), name
+        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
 
 
 def test_the_readme_lists_every_page():

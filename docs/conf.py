@@ -2,6 +2,9 @@
 
 from importlib import metadata
 
+from numpy.typing import ArrayLike
+from sphinx.util.typing import stringify_annotation
+
 project = "emocore"
 release = metadata.version("emocore-framework")
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
@@ -23,3 +26,14 @@ html_theme = "furo"  # it uses the system's fonts, and loads nothing from elsewh
 html_title = f"emocore {release}"
 html_copy_source = False
 html_show_copyright = False
+
+
+def tidy_signature(app, what, name, obj, options, signature, returned):
+    """ArrayLike would be spelt out over three lines, and a dataclass's `<factory>` is not valid Python."""
+    if signature:
+        spelt_out = stringify_annotation(ArrayLike, "smart")
+        return signature.replace(spelt_out, "ArrayLike").replace("<factory>", "..."), returned
+
+
+def setup(app):
+    app.connect("autodoc-process-signature", tidy_signature)

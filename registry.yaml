@@ -222,7 +222,7 @@ models:
     summary: How much `pool` trusts face, posture, context and body, for each target
     source: {bundled: emocore_plugins.fusion/weights}
     files:
-      pool.safetensors: d1fb8fc6ceee170e048c8c35c9c304960f2f6b5d2969251bca6673721a33fcaf
+      pool.safetensors: 9203286b58fa772eccb06ac672519dccc187c9c2c8fd762cfaca2aabc1c4f53a
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
     training_data: held-out readings of 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)

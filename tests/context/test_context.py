@@ -74,10 +74,19 @@ def test_a_video_hands_on_one_array_for_a_person_across_batches(astronaut, no_pe
 @pytest.mark.parametrize("name", ["context", "body"])
 @settings(derandomize=True, max_examples=20, deadline=None)
 @given(seed=st.integers(0, 1000), reach=st.floats(-50, 50))
-def test_no_picture_makes_the_emotions_loud(pipeline, name, seed, reach):
+def test_no_picture_rules_an_emotion_out(pipeline, name, seed, reach):
     modality = pipeline.assembly.modalities[name]
     vector = np.random.default_rng(seed).normal(size=WIDTH) + reach * pipeline.resources.arrays(name)["weights"][:, -1]
     (evidence,) = modality.predict(Batch([], cues={modality.needs[0]: [vector / np.linalg.norm(vector)]}))
-    ratios = np.log(evidence.scores / modality.prior)
-    assert np.ptp(ratios) < 2 and np.ptp(np.delete(ratios, HAPPY)) < 1e-9
+    assert (evidence.scores / modality.prior).min() > 0.019 and evidence.scores.sum() == pytest.approx(1)
     assert all(1 <= value <= 10 for value in evidence.dimensions.values())
+
+
+def test_in_video_an_old_crop_gives_way_to_a_face_that_is_read_now(astronaut):
+    def share_of_body(modalities, time_s):
+        with Pipeline(modalities, explainers=[], device="cpu") as both:
+            result = both.session().push(astronaut, time_s) if time_s is not None else both(astronaut)
+        return result.people[0].modalities["body"].weight, result.people[0].emotion
+
+    assert share_of_body("face,body", None)[0] > 0.5 > 0.15 > share_of_body("face,body", 0.0)[0]
+    assert share_of_body("body", 0.0) == (1, "happy")

@@ -13,9 +13,8 @@ def read():
     """A cue that is three times too sure, sees no difference between fear and sadness, and has met little surprise."""
     rng = np.random.default_rng(0)
     shares = rng.multinomial(1, PRIOR, 2000).astype(float)
-    signs = np.eye(7)
-    signs[np.ix_([2, 4], [2, 4])] = 1
-    logits = 3 * (4 * shares @ signs + 2 * rng.normal(size=shares.shape))
+    logits = 3 * (4 * shares + 2 * rng.normal(size=shares.shape))
+    logits[:, [2, 4]] = 3 * (4 * shares[:, [2, 4]].sum(1) + 2 * rng.normal(size=len(shares)))[:, None]
     factor, offsets, mixing = calibration(logits, shares, np.ones(len(shares)), PRIOR)
     return softmax(factor * logits + offsets) @ mixing, shares
 

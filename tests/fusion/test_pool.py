@@ -63,7 +63,6 @@ def readings_of(names):
 
 
 anyone = readings_of(MODALITIES)
-supporting = readings_of([name for name in MODALITIES if name != "face"])
 
 
 def numbers(verdict):
@@ -93,24 +92,48 @@ def test_the_face_alone_is_handed_on_unchanged(scores, valence, arousal):
 
 
 @seeded
-@given(st.sampled_from(EMOTIONS), supporting)
-def test_supporters_cannot_overturn_a_clear_face(label, others):
+@given(st.sampled_from(EMOTIONS), readings_of(["gait", "stranger"]))
+def test_unfitted_supporters_cannot_overturn_a_clear_face(label, others):
     scores = np.roll([0.74, 0.26, 0, 0, 0, 0, 0], EMOTIONS.index(label))  # odds just over e
     assert fuse({"face": Evidence(scores), **others}).emotion == label
 
 
+def test_a_strong_body_overturns_a_doubtful_face_and_no_sure_one():
+    def emotion(sureness, reliability=1.0, **options):
+        body = Evidence(sure_of("sad", 0.8), reliability=reliability)
+        modalities = MODALITIES | {"body": modality(0.5, FACE_PRIOR)}
+        return fuse({"face": Evidence(sure_of("neutral", sureness)), "body": body}, modalities, **options).emotion
+
+    assert (emotion(0.7), emotion(0.9999)) == ("sad", "neutral")
+    assert emotion(0.7, reliability=0.1) == emotion(0.7, most_pull=1) == "neutral"
+
+
+def test_a_supporter_names_no_emotion_that_it_cannot_tell_from_another():
+    upset = SCENE_PRIOR * np.where(np.isin(EMOTIONS, ("angry", "sad")), 200, 1)
+    verdict = fuse({"body": Evidence(upset / upset.sum())})
+    assert verdict.scores.max() > 0.5 and verdict.emotion is None
+
+
 @seeded
-@given(st.sampled_from([("sad", 3.0), ("happy", 8.0)]), supporting)
-def test_a_clear_face_holds_the_valence_near_its_own(shown, others):
-    label, valence = shown
-    verdict = fuse({"face": Evidence(sure_of(label), dimensions={"valence": valence}), **others})
-    assert abs(verdict.dimensions["valence"] - valence) < 2
+@given(st.sampled_from([("angry", 2.5, 8.5), ("happy", 8.0, 7.0)]), st.floats(4, 7))
+def test_a_clear_face_holds_valence_and_arousal_near_its_own(shown, elsewhere):
+    label, *ratings = shown
+    face = Evidence(sure_of(label, 0.97), dimensions=dict(zip(DIMENSIONS, ratings, strict=False)))
+    others = Evidence(SCENE_PRIOR, dimensions=dict.fromkeys(DIMENSIONS, elsewhere))
+    verdict = fuse({"face": face, "posture": others, "context": others})
+    assert [verdict.dimensions[name] for name in face.dimensions] == pytest.approx(ratings, abs=1)
 
 
-def test_in_ordinary_surroundings_a_clear_face_moves_the_valence_and_a_neutral_one_does_not():
+def test_the_ratings_follow_a_body_that_overturns_the_face():
+    face = Evidence(sure_of("happy", 0.5), dimensions={"valence": 6.5, "arousal": 6})
+    verdict = fuse({"face": face, "body": Evidence(sure_of("angry", 0.99), dimensions={"valence": 4, "arousal": 7})})
+    assert verdict.emotion == "angry" and verdict.dimensions["valence"] < 4.2 and verdict.dimensions["arousal"] > 7
+
+
+def test_without_the_fitted_anchors_a_clear_face_moves_the_valence_and_a_neutral_one_does_not():
     def valence(label, of_face):
         face = Evidence(sure_of(label), dimensions={"valence": of_face})
-        return fuse({"face": face, **dict.fromkeys(SUPPORTERS, rated(6.0))}).dimensions["valence"]
+        return fuse({"face": face, **dict.fromkeys(SUPPORTERS, rated(6.0))}, fitted=False).dimensions["valence"]
 
     assert valence("sad", 4.5) < 5 and 5.7 < valence("neutral", 5.4) < 6.2 and valence("happy", 7.4) > 7
 

@@ -26,7 +26,7 @@ def test_the_recipe_trusts_the_informed_modality_and_removes_its_bias_on_dominan
 
     scores, categories, ratings = beliefs()
     labels = EmoticLabels(1.0 * (rng.random(categories.shape) < categories), rng.multinomial(1, scores), ratings)
-    informed, guessing = answers(scores, categories, ratings - 1), answers(*beliefs())
+    informed, guessing = answers(scores, categories, ratings - (0, 0, 1)), answers(*beliefs())
     guessing[::5] = [Absent("no")] * (PEOPLE // 5)
     people = [{"informed": one, "guessing": other} for one, other in zip(informed, guessing, strict=True)]
     either = SimpleNamespace(weight=0.5, prior=np.full(7, 1 / 7), labels=EMOTIONS)

@@ -84,9 +84,19 @@ def test_reasons_keep_their_rows(pipeline):
     assert numbers(answers[2]) == pytest.approx(numbers(read(pipeline, pose(RESTING))[0]), abs=1e-5)
 
 
-def test_emotions_that_could_not_be_validated_keep_the_prior(pipeline):
-    ratios = read(pipeline, pose(LEAPING))[0].scores / pipeline.assembly.modalities["posture"].prior
-    assert [emotion for emotion, ratio in zip(EMOTIONS, ratios, strict=True) if ratio == 1] == ["disgust", "sad"]
+def test_hands_at_the_face_raise_the_negative_emotions(pipeline):
+    hiding, upper = RESTING.copy(), np.arange(17) < 11
+    hiding[7:11] = [(38, 40), (-38, 40), (12, -20), (-12, -20)]
+    resting, upset = (
+        one.scores[[0, 1, 2, 4]].sum() for one in read(pipeline, pose(RESTING, upper), pose(hiding, upper))
+    )
+    assert upset > 0.6 and upset > 1.5 * resting
+
+
+def test_posture_cannot_tell_happy_from_neutral_and_names_neither(pipeline):
+    part = pipeline(np.zeros((64, 64, 3), np.uint8), boxes=[[8, 4, 56, 60]], cues={"pose": [pose(RESTING)]}).people[0]
+    scores = part.modalities["posture"].scores
+    assert scores["happy"] + scores["neutral"] > 0.6 and part.modalities["posture"].emotion is part.emotion is None
 
 
 def test_eyes_and_nose_count_only_where_a_face_was_found(pipeline):

@@ -17,7 +17,7 @@ from emocore_plugins.gait.recipe import emersk as gait_emersk
 from emocore_plugins.gait.recipe.motion import read_clips
 from emocore_plugins.group import recipe as group_recipe
 from emocore_plugins.scene import recipe as scene_recipe
-from emocore_plugins.shared.emotic import CachedEmbeddings, read_people
+from emocore_plugins.shared.emotic import CachedEmbeddings
 from emocore_plugins.shared.siglip_cache import TextEmbedder
 from tests.training import made_up
 

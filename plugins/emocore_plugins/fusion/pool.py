@@ -258,12 +258,13 @@ class Pool(Fusion):
                 votes[name], reliabilities[name] = answer.scores, answer.reliability
         if not votes:
             return {}
-        prior, weights = (
-            _common_prior([voters[name] for name in votes], len(labels)),
-            self._weights(reliabilities, voters),
-        )
+        prior = _common_prior([voters[name] for name in votes], len(labels))
+        weights, leaders = self._weights(reliabilities, voters), [name for name in votes if voters[name].standing >= 1]
+        fitted = [name for name in votes if voters[name].column is not None]
+        if len(leaders) == 1 and leaders[0] in fitted and len(fitted) > 1:
+            second = max((name for name in fitted if name not in leaders), key=weights.__getitem__)
+            prior = shared_prior(prior, voters[second].prior, weights[leaders[0]] / reliabilities[leaders[0]])
         pulls = {name: _pull(scores, voters[name], weights[name], prior) for name, scores in votes.items()}
-        leaders = [name for name in votes if voters[name].standing >= 1]
         limits_all = "most_pull" in self.options.model_fields_set or any(voters[one].column is None for one in leaders)
         limited = [name for name in votes if name not in leaders and (limits_all or voters[name].column is None)]
         if leaders and limited and (spread := np.ptp(sum(pulls[name] for name in limited))) > self.options.most_pull:
@@ -301,6 +302,11 @@ def _common_prior(voters: Sequence[_Voter], labels: int) -> np.ndarray:
     prior, strongest = _equal_shares(labels), max(voters, key=lambda one: (len(one.places) == labels, one.standing))
     prior[strongest.places] = np.maximum(strongest.prior, _FLOOR) * (len(strongest.places) / labels)
     return prior
+
+
+def shared_prior(leading: np.ndarray, second: np.ndarray, kept: float) -> np.ndarray:
+    """A leader that keeps only part of its weight has only that part in the prior."""
+    return softmax(kept * np.log(leading) + (1 - kept) * np.log(np.maximum(second, _FLOOR)))
 
 
 def _pull(scores: np.ndarray, voter: _Voter, weight: float, prior: np.ndarray) -> np.ndarray:

@@ -25,6 +25,7 @@ from emocore_plugins.fusion.pool import (
     combinations_of,
     leanings,
     mean_of,
+    shared_prior,
     tabulated,
 )
 from emocore_plugins.shared.embedding_fit import Training, trainings
@@ -100,13 +101,15 @@ def fit_table(
         if present.sum() < 2:  # alone, a calibrated modality is right as it is
             return present.astype(np.float64)
         rows = ~np.isnan(ratios[:, 0, present]).any(1)
-        usual, shown = np.log(priors[(own * present).argmax()]), ratios[rows][..., present]
+        strongest, shown = (own * present).argmax(), ratios[rows][..., present]
 
         # A leader gives up weight only to a modality that sees the same face, whose evidence would count twice.
         weights, is_free = present.astype(np.float64), present & ((own < 1) | (present & sees_face).any())
 
         def loss(free: np.ndarray) -> float:
             weights[is_free] = free
+            kept = weights[strongest] if own[strongest] >= 1 else 1
+            usual = np.log(shared_prior(priors[strongest], priors[(weights * (own < 1)).argmax()], kept))
             return -counts[rows] @ logsumexp(log_softmax(usual + shown @ weights[present], 1), 1, allowed[rows])
 
         weights[is_free] = _best(loss, own[is_free], 1.0)

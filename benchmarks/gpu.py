@@ -15,7 +15,10 @@ _LEAST_AGREEMENT = 0.99
 
 
 def labels_and_rate(video: Path, device: str) -> tuple[list[list[str | None]], float]:
-    with Pipeline("face,posture,context", device=device) as pipeline:
+    in_floats = {
+        name: {"int8": False} for name in ("face", "bodies")
+    }  # so that a CPU's rounding is not blamed on the GPU
+    with Pipeline("face,posture,context", device=device, options=in_floats) as pipeline:
         next(pipeline.load().stream(video))
         started = time.perf_counter()
         labels = [[person.emotion for person in result.people] for result in pipeline.stream(video)]

@@ -72,11 +72,14 @@ class LitertRunner:
             interpreter = self._idle.pop()
         except IndexError:
             interpreter = self._new_interpreter()
-        pixels = pixels_of(image)[None] * self._scale
-        if self._offset:
-            pixels += self._offset
-        interpreter.set_tensor(self._input, pixels)
+        self._fill(interpreter.tensor(self._input)()[0], pixels_of(image))
         interpreter.invoke()
         outputs = [interpreter.get_tensor(index) for index in self._outputs]
         self._idle.append(interpreter)
         return outputs
+
+    def _fill(self, tensor: np.ndarray, pixels: np.ndarray) -> None:
+        """In place. LiteRT refuses to run while a view of its memory lives, so this one must not outlive the call."""
+        np.multiply(pixels, self._scale, out=tensor)
+        if self._offset:
+            tensor += self._offset

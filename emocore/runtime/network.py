@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +34,8 @@ class NetworkSpec:
     keep_float: tuple[str, ...] = ()  # how the names of the tensors begin that `int8` leaves alone; needs a graph
     part: bool = False  # of a download, it reads only the `part` that the registry names
     design: str = ""  # whatever the builder reads from the weights' metadata and builds differently for
+    # A file of measured `Ranges`, with which a CPU runs the convolutions in int8; needs a graph.
+    ranges: Path | None = field(default=None, repr=False)
 
 
 class Network:

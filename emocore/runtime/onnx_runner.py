@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from emocore.runtime.network import NetworkSpec, Runner
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 REFUSED = 64  # the exit status of a child whose last line is for the user
+INTEGER_PRODUCT = Path(__file__).with_name("integer_product.onnx")  # one MatMulInteger, of 16x16 matrices
 
 
 def prepare_in_child(spec: NetworkSpec, weights: Sequence[Path], target: Path) -> None:
@@ -53,10 +55,22 @@ def session_options(threads: int) -> Any:
     return options
 
 
-def onnx_runner(path: Path, threads: int) -> Runner:
+@cache
+def sums_overflow() -> bool:
+    """An x86 CPU without VNNI adds pairs of 8-bit products in 16 bits. No library tells of VNNI, so it is tried."""
+    import onnxruntime
+
+    product = onnxruntime.InferenceSession(INTEGER_PRODUCT, session_options(1), providers=["CPUExecutionProvider"])
+    (sums,) = product.run(None, {"a": np.full((16, 16), 255, np.uint8), "b": np.full((16, 16), 127, np.int8)})
+    return bool((sums != 16 * 255 * 127).any())
+
+
+def onnx_runner(path: Path, threads: int, *, has_ranges: bool = False) -> Runner:
     import onnxruntime
 
     options = session_options(threads)
+    if has_ranges and sums_overflow():
+        options.add_session_config_entry("session.x64quantprecision", "1")  # slower kernels, and the same answers
     try:
         session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
     except Exception as error:

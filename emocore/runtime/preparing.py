@@ -12,7 +12,9 @@ from emocore.errors import EmocoreError
 from emocore.extras import require_torch
 from emocore.runtime.graphs import graph_files
 from emocore.runtime.network import NetworkSpec
+from emocore.runtime.onnx_int8 import pool_last, to_int8
 from emocore.runtime.onnx_runner import REFUSED, session_options
+from emocore.runtime.ranges import Ranges
 from emocore.runtime.weightless import Weightless
 
 
@@ -20,6 +22,11 @@ def prepare(spec: NetworkSpec, weights: Sequence[Path], target: Path) -> None:
     """Each step after the first rewrites `target`."""
     if graph := fitting_graph(spec, weights):
         fold(graph.filled(weights), target)
+        if spec.ranges:
+            model = onnx.load(target)
+            pool_last(model.graph)
+            to_int8(model.graph, Ranges.read(spec.ranges))
+            onnx.save(model, target)
     else:
         require_torch(f"The network in {weights[0]}, which comes without a graph,")
         from emocore.runtime.export import exported

@@ -20,6 +20,7 @@ from emocore.runtime.device import CPU, library_thread_limit, resolve_device, us
 from emocore.runtime.graphs import graph_files
 from emocore.runtime.network import Network, NetworkSpec, Runner
 from emocore.runtime.onnx_runner import onnx_runner, prepare_in_child
+from emocore.runtime.ranges import Ranges
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -67,7 +68,9 @@ class Resources:
     def network(self, spec: NetworkSpec) -> Network:
         """A torch network; on a CPU, its exported copy. Nothing is fetched or loaded until it is called."""
         digests = tuple(map(self._digest, spec.weights))
-        identity = repr(replace(spec, weights=digests, rows_per_call=0))
+        if spec.ranges and Ranges.read(spec.ranges).weights != digests:
+            spec = replace(spec, ranges=None)
+        identity = repr(replace(spec, weights=digests, rows_per_call=0)) + (sha256(spec.ranges) if spec.ranges else "")
         self.specs[identity] = spec
         if self.device == CPU:
             return self._shared(identity, lambda: self._exported(spec, identity), spec.rows_per_call)
@@ -96,10 +99,15 @@ class Resources:
         return self.device != CPU
 
     def spread(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
-        """`map` over the pipeline's threads, for work that releases the GIL. Within `function`, it is a plain loop."""
-        if len(items) < 2 or self.threads == 1 or hasattr(self._own, "is_worker"):
+        """`map` over the pipeline's threads, for work that releases the GIL. `function` may call it too."""
+        if len(items) < 2 or self.threads == 1:
             return [function(item) for item in items]
-        return list(self._workers.map(function, items))
+        if not hasattr(self._own, "is_worker"):
+            return list(self._workers.map(function, items))
+        # A worker must not wait for a free one. It takes its items back from the end, and idle ones take the rest.
+        futures = [self._workers.submit(function, item) for item in items]
+        own = {at: function(items[at]) for at in reversed(range(len(items))) if futures[at].cancel()}
+        return [own[at] if at in own else future.result() for at, future in enumerate(futures)]
 
     def load_networks(self, *, lazy_too: bool = False) -> None:
         for network in self._networks.values():
@@ -134,7 +142,7 @@ class Resources:
             prepare_in_child(spec, paths, target)
 
         key = hashlib.sha256("".join([identity, *map(sha256, graph_files(spec))]).encode()).hexdigest()[:12]
-        return onnx_runner(self.store.derived(f"{name}-{key}.onnx", make), self.threads)
+        return onnx_runner(self.store.derived(f"{name}-{key}.onnx", make), self.threads, has_ranges=bool(spec.ranges))
 
     def _pruned(self, weights: str | Path, outputs: tuple[int, ...]) -> Path:
         def make(target: Path) -> None:

@@ -38,13 +38,14 @@ from emocore.training.card import recipe_card
 from emocore.training.features import with_cached_cues
 from emocore.training.network_fit import NetworkFit
 from emocore.training.preparing import Prepared, prepare
+from emocore.training.ranges import write_ranges
 
 if TYPE_CHECKING:
     from emocore.training.network_trainer import NetworkTrainer
 
 __all__ = [
     "CALIBRATING", "SEED", "TEST", "Cache", "Example", "RecipeRun", "code_digest", "contents_of", "designed",
-    "fingerprint", "groups_of", "matrix_scaling", "temperature",
+    "fingerprint", "groups_of", "matrix_scaling", "temperature", "write_ranges",
 ]  # fmt: skip
 
 SEED = 0

@@ -33,6 +33,7 @@ class FaceOptions(ReadabilityOptions):
     architecture: Literal["default", "emersk", "group"] = Field(
         default="default", description="Which network reads the face."
     )
+    int8: bool = Field(default=True, description="On a CPU, read video with the bundled network in 8-bit integers.")
 
 
 class FaceModality(Modality):
@@ -45,6 +46,8 @@ class FaceModality(Modality):
     needs = ("face_mesh",)
     measures = HEAD_POSE
     weight = 1.0
+    revision = 2
+    former = {1: {"int8": False}}
 
     def __init__(self, options: FaceOptions, resources: Resources) -> None:
         super().__init__(options, resources)
@@ -54,7 +57,10 @@ class FaceModality(Modality):
         self._photo_views = self._fitted.get("photo_views", np.arange(4)).tolist()
         # Such a calibration belongs to what is now `face-base`, unless its folder has a network too.
         stands_on_base = self._pose_curves is None and not resources.store.is_replaced("face")
-        self._reader = FaceReader(resources, "face-base" if stands_on_base else "face")
+        weights = "face-base" if stands_on_base else "face"
+        self._reader = FaceReader(resources, weights)
+        # Rounding tips a near tie now and then. Smoothing evens that out, and in a photo it would save little time.
+        self._video_reader = FaceReader(resources, weights, int8=options.int8)
         self.prior = self._fitted["prior"]
 
     def predict(self, batch: Batch) -> list[Evidence | Absent]:
@@ -63,7 +69,8 @@ class FaceModality(Modality):
         seen = {index: view for index, view in enumerate(views) if not isinstance(view, Absent)}
         answers: dict[int, Evidence | Absent] = {at: view for at, view in enumerate(views) if isinstance(view, Absent)}
         if seen:
-            outputs = self._reader.read([crops for crops, _ in seen.values()])
+            reader = self._reader if batch.frames[0].time_s is None else self._video_reader
+            outputs = reader.read([crops for crops, _ in seen.values()])
             for (index, (_, head)), logits, features, contrast in zip(seen.items(), *outputs, strict=True):
                 blank = contrast.item() < LEAST_CONTRAST
                 answers[index] = BLANK if blank else self._evidence(logits, features, faces[index].mesh, head)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -13,12 +14,13 @@ SPEC = NetworkSpec(
     ("face",),
     (NetworkInput((SIDE, SIDE)),),
     revision=3,
+    ranges=Path(__file__).with_name("ranges.json"),
 )
 
 
 class FaceReader:
-    def __init__(self, resources: Resources, weights: str = "face") -> None:
-        self._network = resources.network(replace(SPEC, weights=(weights,)))
+    def __init__(self, resources: Resources, weights: str = "face", *, int8: bool = False) -> None:
+        self._network = resources.network(replace(SPEC, weights=(weights,), ranges=SPEC.ranges if int8 else None))
 
     def read(self, faces: Sequence[Sequence[Cut]]) -> list[np.ndarray]:
         """Logits (N, 8), features (N, 256) and contrast (N, 1), each the mean over a face's views."""

@@ -3,8 +3,10 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
+from statistics import median
 
 import cv2
 import numpy as np
@@ -15,8 +17,12 @@ from emocore.plugin import Batch, Frame, NetworkInput, NetworkSpec, Options, Pro
 from emocore_plugins.perception.following import Lookahead
 from emocore_plugins.perception.looks import APART, OTHER_BOX, TILE, Look, box_look
 
-_SPEC = NetworkSpec(
-    f"{__package__}.detr_network:PersonDetector", ("detr",), (NetworkInput((256, 384, 3), free_axes=(0, 1)),), 1
+SPEC = NetworkSpec(
+    f"{__package__}.detr_network:PersonDetector",
+    ("detr",),
+    (NetworkInput((256, 384, 3), free_axes=(0, 1)),),
+    1,
+    ranges=Path(__file__).with_name("detr_ranges.json"),  # int8 in the transformer would save only a seventh more
 )
 _STRIDE = 32
 _SURE = 0.95
@@ -34,10 +40,12 @@ _PERSON_PIXELS = 64  # in video, the detector's input is sized to show the small
 _FULL_SIZE_EVERY_S = 10.0
 _MOVED = 0.3  # of a box's width
 _NEWCOMER = 0.004  # of the picture
+_FIDGETING = 0.03  # of a box
 _SITTING = 0.25  # heights a second; a walker makes three times that
 _VELOCITY_MEMORY_S = 0.15
 _MOSTLY, _CERTAIN = 0.6, 0.97
 _ROUNDING_S = 1e-6
+_REVISION_2 = {"int8": False, "still_factor": 1.0}
 
 _Detect = Callable[[float], np.ndarray]  # in one frame, at a size
 
@@ -52,8 +60,8 @@ def resized_for_detector(image: np.ndarray, size: float) -> Resized:
 
 
 class BodyDetector:
-    def __init__(self, resources: Resources) -> None:
-        self._network = resources.network(_SPEC)
+    def __init__(self, resources: Resources, *, int8: bool = False) -> None:
+        self._network = resources.network(SPEC if int8 else replace(SPEC, ranges=None))
 
     def detect(self, pictures: Sequence[Resized]) -> list[np.ndarray]:
         """For each picture, (N, 5) boxes and scores, best first, however unsure."""
@@ -106,15 +114,22 @@ class GreyFrame:
         matched = (found.astype(bool) & (errors < _MOST_ERROR)).reshape(len(boxes), -1)
         for index, followed in enumerate(matched & ~_covered(points, boxes)):
             if followed.sum() >= _LEAST_FOLLOWED:
-                shifts[index] = np.median(moves[index, followed], axis=0)
+                shifts[index] = list(map(median, moves[index, followed].T.tolist()))  # np.median is slow on so few
         return shifts
+
+    def changes(self, earlier: "GreyFrame") -> np.ndarray:
+        return np.asarray(cv2.absdiff(self.pixels, earlier.pixels) > 30)
+
+    def parts(self, boxes: np.ndarray) -> list[tuple[slice, slice]]:
+        corners = np.maximum(boxes[:, :4] * self.scale, 0).astype(int).tolist()
+        return [(slice(top, bottom + 1), slice(left, right + 1)) for left, top, right, bottom in corners]
 
     def change_outside(self, earlier: "GreyFrame", boxes: np.ndarray) -> float:
         """The share of the picture that has changed away from the boxes."""
-        changed = cv2.absdiff(self.pixels, earlier.pixels) > 30
-        for left, top, right, bottom in np.maximum(boxes[:, :4] * self.scale, 0).astype(int).tolist():
-            changed[top : bottom + 1, left : right + 1] = False
-        return float(changed.mean())
+        changed = self.changes(earlier)
+        for part in self.parts(boxes):
+            changed[part] = False
+        return np.count_nonzero(changed) / changed.size
 
 
 def _covered(points: np.ndarray, boxes: np.ndarray) -> np.ndarray:
@@ -134,6 +149,8 @@ class BodyOptions(Options):
     size: int = Field(default=512, ge=128, le=1333, description="Long side of the detector's input.")
     soonest_s: float = Field(default=0.25, ge=0, description="Time between key frames while people move about.")
     latest_s: float = Field(default=2.0, ge=0, description="Time between key frames while they stay in place.")
+    still_factor: float = Field(default=3.0, ge=1, description="Multiplies that while the picture hardly changes.")
+    int8: bool = Field(default=True, description="On a CPU, run the detector's convolutions in 8-bit integers.")
 
 
 @dataclass
@@ -156,13 +173,13 @@ class Bodies(Provider):
     needs = ("shot",)
     gives = ("bodies",)
     per = "frame"
-    thorough = {"threshold": 0.5, "latest_s": 1.0}
-    revision = 2
-    former = {1: {"threshold_if_alone": 1.0}}
+    thorough = {"threshold": 0.5, "latest_s": 1.0, "still_factor": 1.0}
+    revision = 3
+    former = {1: {**_REVISION_2, "threshold_if_alone": 1.0}, 2: _REVISION_2}
 
     def __init__(self, options: BodyOptions, resources: Resources) -> None:
         super().__init__(options, resources)
-        self._detector = BodyDetector(resources)
+        self._detector = BodyDetector(resources, int8=options.int8)
 
     def new_memory(self) -> _Memory:
         return _Memory()
@@ -221,7 +238,9 @@ class Bodies(Provider):
 
     def _is_key_frame(self, time_s: float, grey: GreyFrame, memory: _Memory) -> bool:
         waited_s = time_s - memory.key_s + _ROUNDING_S
-        if memory.key_grey is None or waited_s >= self.options.latest_s:
+        if memory.key_grey is None or waited_s >= self.options.latest_s * self.options.still_factor:
+            return True
+        if waited_s >= self.options.latest_s and not _is_settled(memory.boxes, memory.key_grey, grey):
             return True
         if waited_s < self.options.soonest_s:
             return False
@@ -253,6 +272,14 @@ class Bodies(Provider):
 
 def _is_searched(frame: Frame) -> bool:
     return frame.boxes is None and not frame.is_face_crop and min(frame.width, frame.height) >= 16
+
+
+def _is_settled(boxes: np.ndarray, earlier: GreyFrame, grey: GreyFrame) -> bool:
+    """Whether the detector was sure of everyone, and would now see much the same again."""
+    if not len(boxes) or boxes[:, 4].min() < _SURE:
+        return False
+    changed = grey.changes(earlier)
+    return all(np.count_nonzero(changed[part]) < _FIDGETING * changed[part].size for part in grey.parts(boxes))
 
 
 def _sitters(frame: Frame, memory: _Memory) -> dict[int, Look]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 from pydantic import Field
@@ -104,7 +105,7 @@ class FaceSearch:
         """A close-up of someone who lies on their side, half sunk in a pillow, gets no firm mesh and often no body."""
         large = [find for find in finds if Region.around(find.face.box).size > _LYING_SIZE * min(image.shape[:2])]
         best = max(large, key=lambda find: find.face.score, default=None)
-        return [best] if best and best.face.score >= SURE and self._mean_score(image, best, best.turn) >= _LYING else []
+        return [best] if best and best.face.score >= SURE and self._shows(image, best, best.turn, _LYING) else []
 
     def cut_out(self, image: np.ndarray) -> list[Find]:
         """A squarish picture may be a face cut out so tightly that only the mesh knows it."""
@@ -146,18 +147,23 @@ class FaceSearch:
         return [
             find
             for find in finds
-            if find.face.mesh is not None or not self._options.check or self._mean_score(image, find, turn) >= _STEADY
+            if find.face.mesh is not None or not self._options.check or self._shows(image, find, turn, _STEADY)
         ]
 
-    def _mean_score(self, image: np.ndarray, find: Find, turn: int) -> float:
+    def _shows(self, image: np.ndarray, find: Find, turn: int, least_mean: float) -> bool:
+        """Whether its mean score over the views is that high. They are tried only until that is settled."""
         widest = max(size for size, _ in _VIEWS)
         side = round(widest * _FACE_PIXELS)
         patch = Region.around(find.face.box, widest, turn * QUARTER_TURN).crop(image, side, antialias=True)
         box = (side + _FACE_PIXELS * np.array([-1.0, -1, 1, 1])) / 2
         regions = [Region.around(box, size, roll) for size, roll in _VIEWS]
-        views = [seen for one in (patch, patch[:, ::-1].copy()) for seen in self._detector.look(one, regions)]
-        scores = [max((one.score for one in seen if _coincide(one.box, box)), default=0.0) for seen in views]
-        return sum(scores) / len(scores)
+        views = list(product((patch, patch[:, ::-1].copy()), regions))
+        lacking = least_mean * len(views)
+        while views and 0 < lacking <= len(views):
+            picture, region = views.pop(0)
+            (seen,) = self._detector.look(picture, [region])
+            lacking -= max((one.score for one in seen if _coincide(one.box, box)), default=0.0)
+        return lacking <= 0
 
     def _confirmed(self, image: np.ndarray, seen: Sequence[Sighting], known: Sequence[Face], turn: int) -> list[Find]:
         found: list[Find] = []

@@ -14,6 +14,7 @@ from emocore_plugins.perception.blazepose import Fit, PoseFitter
 from emocore_plugins.perception.following import Lookahead, has_drifted
 from emocore_plugins.perception.heads import blind_aims, face_cover, first_aims, with_drawn_face
 from emocore_plugins.perception.pose_checks import SURE_SUPPORT, belongs_to, has_mesh, is_believed, seen_pose, support
+from emocore_plugins.perception.resting import Resting
 
 _FOLLOW_WITHIN_S = 0.5
 _SEARCH_EVERY_S = 1.0  # in between, someone without a skeleton gets one aim at a time
@@ -28,6 +29,7 @@ class PoseOptions(Options):
     threshold: float = Field(default=0.5, gt=0, lt=1, description="How sure the network must be of a body.")
     least_size: float = Field(default=40, ge=0, description="Long side of the smallest box to look at, in pixels.")
     refresh_s: float = Field(default=0.1, ge=0, description="Time between measurements in video; 0 for every frame.")
+    rest_s: float = Field(default=0.5, ge=0, description="How long a pose is kept for someone who does not move.")
     check: bool = Field(default=True, description="Leave out skeletons and joints that the picture does not bear out.")
 
 
@@ -54,6 +56,7 @@ class _Memory:
     held: Held[Pose | Absent]
     aims: TrackMemory[_Aim]
     searched: TrackMemory[bool]
+    resting: Resting
 
     def aim(self, row: Row, aim: _Aim) -> None:
         self.aims.put(row.figure.id, row.frame.time_s, aim)
@@ -132,26 +135,29 @@ class Poses(Provider):
     options: PoseOptions
     needs = ("bodies",)
     gives = ("pose",)
-    revision = 2
-    former = {1: {"check": False}}
+    revision = 3
+    former = {1: {"check": False, "rest_s": 0.0}, 2: {"rest_s": 0.0}}
 
     def __init__(self, options: PoseOptions, resources: Resources) -> None:
         super().__init__(options, resources)
         self._fitter = PoseFitter(resources)
 
     def new_memory(self) -> _Memory:
-        return _Memory(Held(self.options.refresh_s), TrackMemory(_FOLLOW_WITHIN_S), TrackMemory(_SEARCH_EVERY_S))
+        rest_s = self.options.rest_s if self.options.refresh_s else 0.0
+        aims = TrackMemory[_Aim](_FOLLOW_WITHIN_S + rest_s)
+        return _Memory(Held(self.options.refresh_s), aims, TrackMemory(_SEARCH_EVERY_S), Resting(rest_s))
 
     def provide(self, batch: Batch, memory: _Memory) -> dict[str, list[Pose | Absent]]:
         return {"pose": memory.held.values(batch.rows, lambda due: self._poses([batch.rows[at] for at in due], memory))}
 
     def _poses(self, due: Sequence[Row], memory: _Memory) -> list[Pose | Absent]:
         refusals = [self._refusal(row) for row in due]
-        people = [_Person(row, self.options) for row, why in zip(due, refusals, strict=True) if not why]
-        measured = iter(self._measured(people, memory))
+        rows = [row for row, why in zip(due, refusals, strict=True) if not why]
+        measured = iter(memory.resting.poses(rows, partial(self._measured, memory)))
         return [Absent(why) if why else next(measured) for why in refusals]
 
-    def _measured(self, people: Sequence[_Person], memory: _Memory) -> list[Pose | Absent]:
+    def _measured(self, memory: _Memory, rows: Sequence[Row]) -> list[Pose | Absent]:
+        people = [_Person(row, self.options) for row in rows]
         ahead = Lookahead(partial(self._fits, people), self.resources.is_batched)
         fits: dict[int, Fit] = {}
         # In video each measurement aims the next, so frames take turns. Photos all go at once.

@@ -49,7 +49,9 @@ def frontal(mesh: np.ndarray) -> np.ndarray:
     across = across / width
     down = down - (down @ across) * across
     down = down / np.linalg.norm(down)
-    return (mesh - mesh[_LEFT + _RIGHT].mean(0)) @ np.column_stack([across, down, np.cross(across, down)]) / width
+    (a, b, c), (x, y, z) = across.tolist(), down.tolist()  # np.cross takes twenty times as long
+    axes = np.array([(a, x, b * z - c * y), (b, y, c * x - a * z), (c, z, a * y - b * x)], down.dtype)
+    return (mesh - mesh[_LEFT + _RIGHT].mean(0)) @ axes / width
 
 
 def _axes(mesh: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

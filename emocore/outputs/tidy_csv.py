@@ -42,6 +42,8 @@ def scan(path: Path, start: int = 0) -> Iterator[Stored]:
         names = _header(path, file)
         layout = Layout.of_header(names)
         typed = [(at, name, layout.columns[name]) for at, name in enumerate(names) if name in layout.columns]
+        numbers = [(at, name) for at, name, kind in typed if kind is float]
+        others = [(at, name, kind) for at, name, kind in typed if kind is not float]
         keys = [(names.index(name), name, layout.columns[name]) for name in KEY_COLUMNS]
 
         def rows() -> Iterator[Row]:
@@ -53,7 +55,11 @@ def scan(path: Path, start: int = 0) -> Iterator[Stored]:
                 yield Row(source, frame, time_s, people, file.tell(), (line, texts))
 
         def cells(texts: list[str]) -> Cells:
-            return {name: cell_value(texts[at], name, kind) for at, name, kind in typed if texts[at]}
+            try:  # most cells are plain numbers
+                found, rest = {name: float(text) for at, name in numbers if (text := texts[at])}, others
+            except ValueError:
+                found, rest = {}, typed
+            return found | {name: cell_value(texts[at], name, kind) for at, name, kind in rest if texts[at]}
 
         def load(group: list[Row]) -> Record:
             try:

@@ -8,7 +8,7 @@ import click
 
 from benchmarks.command import data_argument, print_table
 from benchmarks.speed.commands import cost_of
-from benchmarks.speed.material import crowd, enlarged, looped, small_files
+from benchmarks.speed.material import conversations, crowd, enlarged, looped, small_files
 
 Case = tuple[str, str, list[list[object]]]  # what, its two sizes, and the command at each
 _FACE = ["--modalities", "face"]
@@ -35,19 +35,38 @@ def outputs(data: Path, folder: Path) -> Iterator[Case]:
         yield f"`face`, to {kind}", sizes, [["run", one, *_FACE, "-o", one.with_suffix(f".{kind}")] for one in videos]
     yield "`face`, as a table", sizes, [["run", one, *_FACE, "--format", "table"] for one in videos]
     yield "`face`, `--annotate`", sizes, [["run", one, *_FACE, "--annotate", folder / "drawn"] for one in videos]
-    yield "`report`", sizes, [["report", one.with_suffix(".jsonl")] for one in videos]
+    yield (
+        "`face,movements`, to csv",
+        sizes,
+        [["run", one, "--modalities", "face,movements", "--format", "csv"] for one in videos],
+    )
+
+
+def results(data: Path, folder: Path) -> Iterator[Case]:
+    speakers = [data / "videos" / "speaking" / f"grid_{name}.mp4" for name in ("bbaf2n", "brbk7n")]
+    lines, sizes = conversations(speakers, folder, (3, 30)), "3, 30 minutes"
+    tables, people = [one.with_suffix(".csv") for one in lines], folder / "people.csv"
+    people.write_text("file,name,id\nframes,left,1\nframes,right,2\n")
+    yield "`summary` of jsonl", sizes, [["summary", one] for one in lines]
+    yield "`summary` of csv", sizes, [["summary", one] for one in tables]
+    synchrony = ["--people", people, "--synchrony", "movements_smile"]
+    yield "`summary --synchrony`", sizes, [["summary", one, *synchrony] for one in lines]
+    yield "`export` for ELAN", sizes, [["export", one, "-o", one.with_suffix(".eaf")] for one in lines]
+    yield "`report`", sizes, [["report", one, "--no-pictures"] for one in lines]
+    program = "import sys, emocore; list(emocore.events(emocore.read_records(sys.argv[1])))"
+    yield "`events`, in Python", sizes, [["-c", program, one] for one in lines]
 
 
 def files(data: Path, folder: Path) -> Iterator[Case]:
-    many = [small_files(data / "fer", folder / f"files-{count}", count) for count in (1000, 10000)]
+    many = [small_files(data / "fer", folder / f"files-{count}", count) for count in (300, 3000)]
     yield (
         "`face`, `--face-crops`",
-        "1,000, 10,000 files",
+        "300, 3,000 files",
         [["run", one.with_suffix(""), *_FACE, "--face-crops"] for one in many],
     )
     sets, sizes = (
-        [small_files(data / "fer", folder / f"set-{count}", count) for count in (500, 5000)],
-        "500, 5,000 faces",
+        [small_files(data / "fer", folder / f"set-{count}", count) for count in (200, 2000)],
+        "200, 2,000 faces",
     )
     yield (
         "`train`",
@@ -57,7 +76,7 @@ def files(data: Path, folder: Path) -> Iterator[Case]:
     yield "`eval`", sizes, [["eval", one, "--face-crops", *_FACE] for one in sets]
 
 
-_PARTS = {"pictures": pictures, "outputs": outputs, "files": files}
+_PARTS = {"pictures": pictures, "outputs": outputs, "results": results, "files": files}
 
 
 @click.command()

@@ -25,6 +25,7 @@ def figures_of(*command: object) -> dict[str, Any]:
 
 
 def cost_of(*arguments: object) -> tuple[float, float]:
-    """The seconds and the peak megabytes of one `emocore` command."""
-    cost = json.loads(_watched(sys.executable, "-m", "emocore", *arguments)[-1])
+    """The seconds and the peak megabytes of one `emocore` command, or of a program that follows `-c`."""
+    module = () if arguments[0] == "-c" else ("-m", "emocore")
+    cost = json.loads(_watched(sys.executable, *module, *arguments)[-1])
     return cost["seconds"], cost["peak_mb"]

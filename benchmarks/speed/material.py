@@ -1,6 +1,8 @@
 """Inputs of any size, made from the benchmark data."""
 
 import csv
+from collections.abc import Sequence
+from itertools import cycle, islice
 from pathlib import Path
 
 import av
@@ -8,7 +10,14 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from emocore import Pipeline
+from emocore.outputs.json_lines import JsonLines
+from emocore.outputs.meta import Meta, meta_path
+from emocore.outputs.tidy import Layout
+from emocore.outputs.tidy_csv import TidyCsv
 from emocore_plugins.shared.ferplus import read_split
+
+_RATE = 25
 
 
 def looped(video: Path, target: Path, frames: int, height: int | None = None) -> Path:
@@ -39,6 +48,23 @@ def crowd(portraits: list[Path], target: Path, side: int) -> Path:
     ]
     cv2.imwrite(str(target), np.vstack([np.hstack(cells[row * side : (row + 1) * side]) for row in range(side)]))
     return target
+
+
+def conversations(videos: Sequence[Path], folder: Path, minutes: Sequence[int]) -> list[Path]:
+    """Results of `face,movements` on two speakers side by side, repeated to each length. A CSV lies beside each."""
+    sides = [[one.to_ndarray(format="rgb24") for one in av.open(video).decode(video=0)] for video in videos]
+    with Pipeline("face,movements", device="cpu") as pipeline:
+        results = list(pipeline.stream(map(np.hstack, zip(*sides, strict=True)), frame_rate=_RATE))
+        forms = {".csv": TidyCsv(Layout.of(pipeline.assembly)), ".jsonl": JsonLines()}
+        meta = Meta.of(pipeline, {results[0].source: None}).model_dump_json()
+    paths = [folder / f"talk-{length}.jsonl" for length in minutes]
+    for path, length in zip(paths, minutes, strict=True):
+        repeated = enumerate(islice(cycle(results), 60 * length * _RATE))
+        records = [result.model_copy(update={"frame": at, "time_s": at / _RATE}) for at, result in repeated]
+        for suffix, form in forms.items():
+            path.with_suffix(suffix).write_text(form.head() + form.text(records), "utf-8", newline="")
+            meta_path(path.with_suffix(suffix)).write_text(meta, "utf-8")
+    return paths
 
 
 def small_files(fer: Path, folder: Path, count: int) -> Path:

@@ -1,7 +1,6 @@
-"""Times one peer, in the peer's own environment: `python peers.py PEER VIDEO_OR_FOLDER`. Prints JSON."""
+"""Times one peer, in the peer's own environment: `python peers.py PEER VIDEO_OR_FOLDER...`. Prints JSON."""
 
 import json
-import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -26,19 +25,18 @@ def load(peer: str) -> Callable[[np.ndarray], object]:
 
         graph = Holistic()
         return lambda bgr: graph.process(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB))
-    if peer == "deepface":
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        from deepface import DeepFace
-
-        return lambda bgr: DeepFace.analyze(bgr, ["emotion"], enforce_detection=False, silent=True)
     from fer.fer import FER
 
     return FER(mtcnn=peer == "fer-mtcnn").detect_emotions
 
 
-if __name__ == "__main__":
-    analyse, source = load(sys.argv[1]), Path(sys.argv[2])
+def rate(peer: str, source: Path) -> float:
+    analyse = load(peer)  # anew for each input, since Holistic follows a person from frame to frame
     analyse(next(pictures(source)))
     started = time.perf_counter()
     frames = sum(1 for _ in map(analyse, pictures(source)))
-    print(json.dumps({"rate": frames / (time.perf_counter() - started)}))
+    return frames / (time.perf_counter() - started)
+
+
+if __name__ == "__main__":
+    print(json.dumps({"rates": [rate(sys.argv[1], Path(source)) for source in sys.argv[2:]]}))

@@ -1,14 +1,13 @@
-"""Times one warm pipeline on one input, stage by stage: `python -m benchmarks.speed.stages INPUT SETTINGS_JSON`."""
+"""Times one warm pipeline on one input, stage by stage: `python -m benchmarks.speed.stages SETTINGS_JSON INPUT`."""
 
 import json
 import sys
 import time
 from collections import Counter
 from collections.abc import Callable
-from itertools import islice
 from typing import Any
 
-from emocore import Pipeline
+from benchmarks.speed.rates import timed_pass, warm
 from emocore.plugin import Network
 
 spent: Counter[str] = Counter()
@@ -24,24 +23,21 @@ def timed(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
-def main(source: str, settings: dict[str, Any]) -> None:
-    pipeline = Pipeline(**settings).load()
-    list(islice(pipeline.stream(source), 1))
+def main(settings: str, source: str) -> None:
+    """The figures hold only on one thread."""
+    pipeline = warm(settings, source)
     for name, component in pipeline.assembly.components.items():
         method = next(one for one in ("provide", "predict", "fuse", "explain") if hasattr(component, one))
         setattr(component, method, timed(name, getattr(component, method)))
     Network.__call__ = timed("networks", Network.__call__)
-    started = time.perf_counter()
-    frames = sum(1 for result in pipeline.stream(source) if result.model_dump_json())
-    elapsed = time.perf_counter() - started
+    frames, elapsed = timed_pass(pipeline, source)
     in_networks = spent.pop("networks")
     figures = {
-        "rate": frames / elapsed,
-        "outside_networks": 1 - in_networks / elapsed,  # this and the stages hold only on one thread
+        "outside_networks": 1 - in_networks / elapsed,
         "stages_ms": {name: 1000 * seconds / frames for name, seconds in spent.most_common()},
     }
     print(json.dumps(figures))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], json.loads(sys.argv[2]))
+    main(*sys.argv[1:])

@@ -35,7 +35,7 @@ class _OnFirstUse:
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 
-    def __set__(self, instance: object, value: np.ndarray | Callable[[], np.ndarray] | None) -> None:
+    def __set__(self, instance: object, value: np.ndarray | Callable[[], np.ndarray | None] | None) -> None:
         vars(instance)[self._name] = value
 
     def __get__(self, instance: object, owner: type | None = None) -> np.ndarray | None:

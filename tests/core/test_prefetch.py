@@ -11,7 +11,7 @@ def test_fetching_for_a_preset_takes_only_its_models_and_is_enough_for_it(emocor
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     outcome = emocore("models", "--fetch", tmp_path, "--preset", "fast")
     assert outcome.returncode == 0, outcome.stderr
-    assert [path.name.partition("-")[0] for path in tmp_path.glob("derived/*.onnx")] == ["face"]
+    assert [path.name.partition("-")[0] for path in tmp_path.glob("derived/*.onnx")] == ["face"] * 2  # floats and int8
     assert "first use" not in emocore("run", "--preset", "fast", "--device", "cpu", "--models-dir", tmp_path).stderr
     assert "Cannot fetch model 'detr'" in emocore("models", "--fetch", tmp_path, "--modalities", "posture").stderr
 

@@ -39,7 +39,7 @@ class _Measurement:
             rows, columns = _window(row, self.box)
             corner, size = (columns.start, rows.start), (columns.stop - columns.start, rows.stop - rows.start)
             changed[pixel_slices(((face.box.reshape(2, 2) - corner) * _CELLS / size).ravel(), _CELLS, _CELLS)] = False
-        return np.count_nonzero(changed) <= _MOST_CHANGED
+        return int(np.count_nonzero(changed)) <= _MOST_CHANGED
 
 
 class Resting:

@@ -284,13 +284,18 @@ models:
     summary: MCAER-Net's face, context and body streams and their adaptive fusion, on a frozen ResNet-18
     source: {bundled: emocore_plugins.mcaer/weights}
     files:
-      mcaer.safetensors: 5a1a4afe72eeeed065f97beebebe6e7dd7a879b67c0228c7dcebadfce2d932eb
-    licence: non-commercial research and education, as EMOTIC is
+      mcaer.safetensors: 57e50732f6f7421005427d54df1cfdb53ac9bf187f026b615194eef6a84aed70
+    licence: non-commercial research, as its training data is
     commercial_use: false
-    training_data: 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
-    labels: EMOTIC's 26 categories; valence, arousal and dominance
+    training_data: >-
+      6 Human Emotions (Mohamed); EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014); people in WIDER FACE
+      (Yang et al. 2016) and OASIS (Kurdi, Lozano and Banaji 2017), model-labelled; the faces of Natural Human Face Images
+      (Vaidya), GENKI-4K (MPLab), MTFL (Zhang et al. 2014) and Pointing'04 (Gourier et al. 2004), model-labelled in part
+    labels: the 7 basic emotions; EMOTIC's 26 categories; valence, arousal and dominance
     preprocessing: the face at 96 pixels; the picture with that face black, in 237 by 133; the masked body at 256
-    score: mAP 32.0 on 112 EMOTIC validation people, where 95% of random scores stay under 28.0
+    score: >-
+      65.4% balanced accuracy on 129 test portraits, where chance is 20%; mAP 33.8 on 112 EMOTIC validation people, where
+      95% of random scores stay under 28.0
     recipe: emocore train --recipe mcaer DATA -o MODEL
 
   face-emersk:
@@ -323,13 +328,17 @@ models:
     summary: EMERSK's posture network, on the 24 measurements and 100 features of a frozen ResNet-18
     source: {bundled: emocore_plugins.posture/weights}
     files:
-      posture-emersk.safetensors: 0c43b4e5ade11da056ffd473e44b7a27c47cfb7dd8c8f7c32337b6486f0d7213
-    licence: non-commercial research and education, as EMOTIC is
+      posture-emersk.safetensors: 99129d4c252e7e0317d65a7ba0c3c0ebdaf3c216e42c7ea74a73431c1cdfa4a9
+    licence: non-commercial research, as its training data is
     commercial_use: false
-    training_data: 645 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
-    labels: EMOTIC's 26 categories; valence, arousal and dominance
+    training_data: >-
+      6 Human Emotions (Mohamed); EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014); people in WIDER FACE
+      (Yang et al. 2016) and OASIS (Kurdi, Lozano and Banaji 2017), model-labelled
+    labels: the 7 basic emotions; EMOTIC's 26 categories; valence, arousal and dominance
     preprocessing: the person's box at 128 pixels, with the face filled in the mean colour of the rest
-    score: mAP 32.5 on 103 EMOTIC validation people, where 95% of random scores stay under 29.0
+    score: >-
+      34.2% balanced accuracy on the 68 of 129 test portraits that it reads, where chance is 20%; mAP 31.2 on 92 EMOTIC
+      validation people, where 95% of random scores stay under 30.6
     recipe: emocore train --recipe posture-emersk DATA -o MODEL
 
   gait-emersk:

@@ -66,7 +66,7 @@ class Retrained(Modality):
 
     def __init__(self, name: str, base: Modality, space: LabelSpace, head: Head) -> None:
         super().__init__(base.options, base.resources)
-        self._name, self.base, self._space, self._head = name, base, space, head
+        self._name, self.base, self.space, self.head = name, base, space, head
         self.needs, self.uses, self.weight = base.needs, base.uses, float(head["vote"].item())
         self.labels, self.prior = (space.labels, head["prior"]) if space.labels else (base.labels, base.prior)
         self.measures = modality_measures(space, base.measures)
@@ -77,7 +77,7 @@ class Retrained(Modality):
     def answer(self, answer: Evidence | Absent) -> Evidence | Absent:
         if not isinstance(answer, Evidence):
             return answer
-        features, weights = features_of(self._name, answer), self._head["weights"]
+        features, weights = features_of(self._name, answer), self.head["weights"]
         if features is None:
             return Absent("no features")
         if len(features) != len(weights):
@@ -85,7 +85,7 @@ class Retrained(Modality):
                 f"The model was trained on {len(weights)} features of '{self._name}', which now gives {len(features)}. "
                 "Use the plugin and options that it was trained with, or train it again."
             )
-        return with_outputs(answer, self._space, features @ weights + self._head["bias"])
+        return with_outputs(answer, self.space, features @ weights + self.head["bias"])
 
 
 class WithValues(Fusion):

@@ -71,14 +71,16 @@ class NetworkModality(Modality):
 
     def __init__(self, options: Any, resources: Resources) -> None:
         super().__init__(options, resources)
-        self._stored = None
+        self.space = LabelSpace()
+        self.head: Mapping[str, np.ndarray] = {}  # as in its file; empty if there is none yet
         if resources.store.knows(self.weights):
-            self._stored = NetworkFile.read(resources.file(self.weights))
+            stored = NetworkFile.read(resources.file(self.weights))
+            self.space, self.head = stored.space, stored.head
             spec = NetworkSpec(f"{self.architecture}.load", (self.weights, *self.backbones), self.inputs, 8)
-            self._network = resources.network(replace(spec, revision=self.revision, design=self._stored.shape))
-            self.measures = modality_measures(self._stored.space, self.measures)
-            if self._stored.space.labels:
-                self.labels, self.prior = self._stored.space.labels, self._stored.head["prior"]
+            self._network = resources.network(replace(spec, revision=self.revision, design=stored.shape))
+            self.measures = modality_measures(self.space, self.measures)
+            if self.space.labels:
+                self.labels, self.prior = self.space.labels, self.head["prior"]
 
     @abstractmethod
     def samples(self, batch: Batch) -> Sequence[Sample | Absent]:
@@ -95,15 +97,19 @@ class NetworkModality(Modality):
     def predict(self, batch: Batch) -> list[Evidence | Absent]:
         return self.read(self.samples(batch))
 
+    def outputs(self, samples: Sequence[Sample]) -> list[np.ndarray]:
+        """All that the architecture returns, with a row for each sample."""
+        return self._network(*map(rows_of, zip(*samples, strict=True)))
+
     def read(self, samples: Sequence[Sample | Absent]) -> list[Evidence | Absent]:
-        if (stored := self._stored) is None:
+        if not self.head:
             raise ModelError(f"There are no weights '{self.weights}'. Name a --model from `emocore train --network`.")
         distinct = {id(one): one for one in samples if not isinstance(one, Absent)}
         answers = {}
         if distinct:
-            features, *others = self._network(*map(rows_of, zip(*distinct.values(), strict=True)))
-            outputs = features @ stored.head["weights"] + stored.head["bias"]
+            features, *others = self.outputs(list(distinct.values()))
+            outputs = features @ self.head["weights"] + self.head["bias"]
             for key, own, row, *rest in zip(distinct, features, outputs, *others, strict=True):
                 seen = Evidence(features=own, details=self.details(*rest), values=self.values(*rest))
-                answers[key] = with_outputs(seen, stored.space, row)
+                answers[key] = with_outputs(seen, self.space, row)
         return [one if isinstance(one, Absent) else answers[id(one)] for one in samples]

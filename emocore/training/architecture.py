@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
+import numpy as np
 import torch
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 from torch import Tensor, nn
@@ -65,6 +66,10 @@ class Architecture(nn.Module, ABC):
 
     def trained_state(self) -> dict[str, Tensor]:
         return {name: values for name, values in self.state_dict().items() if not name.startswith(_PRETRAINED)}
+
+    def stored_state(self) -> dict[str, np.ndarray]:
+        """As a `NetworkFile` holds them. Running statistics can be too large for half precision, and are few."""
+        return {name: (one.half() if one.ndim > 1 else one).cpu().numpy() for name, one in self.trained_state().items()}
 
     def train(self, mode: bool = True) -> Self:
         super().train(mode)

@@ -69,11 +69,7 @@ class NetworkTrainer:
             outputs[~usable] = self.outputs(network, head, ~usable)
         matrix, bias = (values.detach().cpu().numpy() for values in (head.weight, head.bias))
         calibrated = {"weights": matrix.T * slopes, "bias": bias * slopes + offsets, "prior": counts / counts.sum()}
-        # Running statistics can be too large for half precision, and are few.
-        layers = {
-            name: (one.half() if one.ndim > 1 else one).cpu().numpy() for name, one in network.trained_state().items()
-        }
-        stored = NetworkFile(network.design.model_dump(mode="json"), space, layers, calibrated)
+        stored = NetworkFile(network.design.model_dump(mode="json"), space, network.stored_state(), calibrated)
         return stored, space.targets_of(outputs * slopes + offsets)
 
     def fitted(self, chosen: np.ndarray) -> tuple[Architecture, nn.Linear]:

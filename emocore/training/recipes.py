@@ -30,9 +30,9 @@ from emocore.pipeline.pipeline import Pipeline
 from emocore.pipeline.settings import M, validated
 from emocore.runtime.device import torch_name
 from emocore.runtime.resources import Resources
-from emocore.trained.calibration import CALIBRATING, matrix_scaling, temperature
+from emocore.trained.calibration import CALIBRATING, matrix_scaling, network_scaling, temperature
 from emocore.trained.folder import Description, Model, Weights, check_destination, code_digest, write_model
-from emocore.trained.network import NetworkModality
+from emocore.trained.network import NetworkFile, NetworkModality
 from emocore.trained.space import LabelledRows, LabelSpace
 from emocore.training.card import recipe_card
 from emocore.training.features import with_cached_cues
@@ -44,8 +44,8 @@ if TYPE_CHECKING:
     from emocore.training.network_trainer import NetworkTrainer
 
 __all__ = [
-    "CALIBRATING", "SEED", "TEST", "Cache", "Example", "RecipeRun", "code_digest", "contents_of", "designed",
-    "fingerprint", "groups_of", "matrix_scaling", "temperature", "write_ranges",
+    "CALIBRATING", "SEED", "TEST", "Cache", "Example", "NetworkFile", "RecipeRun", "code_digest", "contents_of",
+    "designed", "fingerprint", "groups_of", "matrix_scaling", "network_scaling", "temperature", "write_ranges",
 ]  # fmt: skip
 
 SEED = 0

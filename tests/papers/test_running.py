@@ -8,7 +8,7 @@ import pytest
 
 from emocore import SAMPLE_PHOTO, Pipeline
 from emocore.geometry import Region
-from emocore.labels import CATEGORIES, GAIT_EMOTIONS
+from emocore.labels import CATEGORIES, EMOTIONS, GAIT_EMOTIONS
 from emocore.testing import contract_checks
 from emocore_plugins.gait.emersk.modality import FRAMES, SIDE, centred
 from emocore_plugins.gait.recipe.emersk import rendered
@@ -36,8 +36,18 @@ def test_emotics_categories_on_either_path(astronaut, name, settings):
     )
     assert tuple(ours.categories) == CATEGORIES and 1 < ours.valence < 10
     assert ours.categories["Engagement"] > ours.categories["Anger"]
-    assert f"{max(ours.categories, key=ours.categories.get)} ({max(ours.categories.values()):.0%})" in ours.explanation
     assert ours.categories == pytest.approx(in_torch.categories, abs=0.02)
+    if name == "peri":
+        top = max(ours.categories, key=ours.categories.get)
+        assert ours.scores is None and f"{top} ({ours.categories[top]:.0%})" in ours.explanation
+    else:
+        assert tuple(ours.scores) == EMOTIONS and ours.scores == pytest.approx(in_torch.scores, abs=0.02)
+
+
+def test_mcaer_alone_names_the_smile(astronaut):
+    (person,) = Pipeline("mcaer")(astronaut, boxes=BOX).people
+    assert (person.emotion, person.pictures) == ("happy", None) and person.valence > 6.5
+    assert person.scores == pytest.approx(person.modalities["mcaer"].scores, abs=1e-3)
 
 
 def test_the_face_networks_see_the_smile(emocore):

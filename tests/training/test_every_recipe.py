@@ -24,10 +24,10 @@ from tests.training import made_up
 BLANK = np.zeros((64, 64, 3), np.uint8)
 NETWORKS = {  # what selects each, and a short schedule
     "peri": ({"modalities": "peri"}, {"epochs": 4, "batch_size": 4, "rate": 2e-3}),
-    "mcaer": ({"modalities": "mcaer"}, {"epochs": 12, "batch_size": 7, "rate": 4e-3}),
+    "mcaer": ({"modalities": "mcaer"}, {"epochs": 4, "batch_size": 16, "rate": 4e-3}),
     "posture-emersk": (
         {"modalities": "posture", "options": {"posture": {"architecture": "emersk"}}},
-        {"epochs": 10, "batch_size": 7, "rate": 4e-3},
+        {"epochs": 6, "batch_size": 16, "rate": 4e-3},
     ),
 }
 TWINS = {"body": "context", "concat": "adaptive"}  # one run makes both
@@ -69,7 +69,7 @@ def pipeline_with(run, tmp_path_factory):
 
     @cache
     def made(name, **design):
-        data, folder = run.data / "pair" if name in NETWORKS else run.data, tmp_path_factory.mktemp(name)
+        data, folder = run.data / "pair" if name == "peri" else run.data, tmp_path_factory.mktemp(name)
         return reproduce(name, data, folder, design=design, cache=run.cache.folder, device="cpu")
 
     def pipeline(name, design=None, **settings):
@@ -121,10 +121,18 @@ def test_embedding_heads(pipeline_with, people_of, name):
     assert name == "context" or (angry.emotion, happy.emotion) == ("angry", "happy")
 
 
-@pytest.mark.parametrize("name", NETWORKS)
-def test_networks_on_emotic(pipeline_with, name):
-    (settings, design), (photo, boxes) = NETWORKS[name], made_up.pair()
-    assert_learnt(*pipeline_with(name, design, **settings)(photo, boxes=boxes).people)
+def test_peri(pipeline_with):
+    (settings, design), (photo, boxes) = NETWORKS["peri"], made_up.pair()
+    assert_learnt(*pipeline_with("peri", design, **settings)(photo, boxes=boxes).people)
+
+
+@pytest.mark.parametrize("name", ["mcaer", "posture-emersk"])
+def test_networks_with_two_last_layers(pipeline_with, name):
+    settings, design = NETWORKS[name]
+    pipeline = pipeline_with(name, design, **settings)
+    angry, happy = (pipeline(photo, boxes=[made_up.BOX]).people[0] for photo in made_up.photos().values())
+    assert_learnt(angry, happy)
+    assert (angry.emotion, happy.emotion) == ("angry", "happy")
 
 
 @pytest.mark.usefixtures("made_up_prompts")

@@ -11,6 +11,7 @@ from pydantic import Field
 
 from emocore.geometry import areas, grown, pixel_slices
 from emocore.plugin import COCO_BONES, Analysis, Explainer, Options, Person, Picture, Pose, Scores, tick
+from emocore_plugins.explain.grad_cam import grad_cam
 from emocore_plugins.explain.occlusion import (
     CONTEXT_CUE,
     FACE_CUE,
@@ -64,7 +65,8 @@ class Pictures(Explainer):
                 zip(rows, result.people, strict=True), key=lambda pair: -areas(analysis.batch.rows[pair[0]].figure.box)
             )
             for row, person in people[: self.options.most_people]:
-                person.pictures = [*_face_maps(analysis, row, person), *shared, *_body_pictures(analysis, row, person)]
+                maps = [*_face_maps(analysis, row, person), *shared, *_grad_cams(analysis, row)]
+                person.pictures = [*maps, *_body_pictures(analysis, row, person)]
 
     @cached_property
     def _embedder(self) -> PictureEmbedder:
@@ -99,6 +101,16 @@ def _face_maps(analysis: Analysis, row: int, person: Person) -> Iterator[Picture
             heat = occlusion_map(probe, *FACE_GRID)
             image = data_url(highlighted(probe.view, heat))
             yield Picture(name=name, caption=_caption(name, [probe.label], heat), image=image)
+
+
+def _grad_cams(analysis: Analysis, row: int) -> Iterator[Picture]:
+    for name in analysis.modalities:
+        if cam := grad_cam(analysis, name, row):
+            image = struck_out(highlighted(analysis.batch.rows[row].frame.image, cam.heat), cam.hidden)
+            opening = "The glow shows what" if cam.heat.max() > _NO_EFFECT else "No region"
+            caption = f'{opening} speaks for "{cam.label}" in the context stream of {name} (Grad-CAM)'
+            hidden = ". The face (striped) is hidden from it" if cam.hidden.any() else ""
+            yield Picture(name=name, caption=caption + hidden, image=data_url(image))
 
 
 def _caption(name: str, labels: list[str], heat: np.ndarray, degree: str = "") -> str:

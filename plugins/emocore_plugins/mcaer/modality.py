@@ -13,7 +13,6 @@ from emocore.plugin import (
     Cut,
     Measure,
     NetworkInput,
-    NetworkModality,
     Options,
     Pose,
     Resized,
@@ -21,9 +20,11 @@ from emocore.plugin import (
     Row,
     Sample,
 )
+from emocore_plugins.shared.feature_maps import FeatureMaps
 from emocore_plugins.shared.framing import face_crop, framed
 from emocore_plugins.shared.head import Head
 from emocore_plugins.shared.measurements import MEASURED, inputs_of
+from emocore_plugins.shared.person_network import PersonNetwork
 from emocore_plugins.shared.skeleton import seen_keypoints, skeletons_of
 
 STREAMS = ("face", "context", "body")
@@ -37,7 +38,7 @@ class McaerOptions(Options):
     lead_only: bool = Field(default=False, description="Read only each frame's largest and most central face.")
 
 
-class McaerModality(NetworkModality):
+class McaerModality(PersonNetwork):
     Options = McaerOptions
     options: McaerOptions
     needs = ("pose", "face_mesh")
@@ -56,15 +57,15 @@ class McaerModality(NetworkModality):
         super().__init__(options, resources)
         self._framing = resources.arrays("face-calibration")["framing"]
         self._ranges = resources.arrays("posture")["ranges"]
+        if self.has_second_layer:
+            self.weight = 1  # it reads the face, so it can be trusted alone
 
     def samples(self, batch: Batch) -> list[Sample | Absent]:
         samples: list[Sample | Absent] = []
         keypoints = seen_keypoints(batch)
         for rows in filter(None, batch.rows_by_frame()):
-            lead, image = max(rows, key=lambda row: batch.rows[row].prominence), batch.rows[rows[0]].frame.image
-            scale = min(np.divide(_CONTEXT_SHAPE, image.shape[:2]))
-            size = [max(round(side * scale), 1) for side in image.shape[1::-1]]
-            small = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+            lead = max(rows, key=lambda row: batch.rows[row].prominence)
+            small = _shrunken(batch.rows[lead].frame.image)
             for row in rows:
                 if batch.rows[row].frame.is_face_crop:
                     samples.append(Absent("the picture is only a face"))
@@ -73,6 +74,15 @@ class McaerModality(NetworkModality):
                 else:
                     samples.append(self._sample(batch.rows[row], batch.cues["pose"][row], keypoints.get(row), small))
         return samples
+
+    def feature_maps(self, batch: Batch, row: int) -> FeatureMaps:
+        """Of the context stream."""
+        at, keypoints = batch.rows[row], seen_keypoints(batch).get(row)
+        small = _shrunken(at.frame.image)
+        *_, maps = self.outputs([self._sample(at, batch.cues["pose"][row], keypoints, small)])
+        white = np.full_like(small, 255)
+        area, shown = (picture[..., 0] > 0 for picture in (_with_margins(white), _context(at, white)))
+        return FeatureMaps(maps[0], area, area & ~shown)
 
     def details(self, *outputs: np.ndarray) -> dict[str, Any]:
         return {"streams": {name: round(weight, 3) for name, weight in zip(STREAMS, outputs[0].tolist(), strict=True)}}
@@ -94,12 +104,22 @@ class McaerModality(NetworkModality):
         return crop, _context(row, small), _masked_body(row, pose), measured.astype(np.float32), present
 
 
+def _shrunken(image: np.ndarray) -> np.ndarray:
+    scale = min(np.divide(_CONTEXT_SHAPE, image.shape[:2]))
+    size = [max(round(side * scale), 1) for side in image.shape[1::-1]]
+    return cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+
+
 def _context(row: Row, small: np.ndarray) -> np.ndarray:
     """The shrunken picture, black over this person's face, with black margins."""
-    gaps = np.subtract(_CONTEXT_SHAPE, small.shape[:2])
     if row.figure.face:
         small, scale = small.copy(), max(small.shape[:2]) / max(row.frame.width, row.frame.height)
         small[pixel_slices(scale * grown(row.figure.face.box, _HAIR), *small.shape[1::-1])] = 0
+    return _with_margins(small)
+
+
+def _with_margins(small: np.ndarray) -> np.ndarray:
+    gaps = np.subtract(_CONTEXT_SHAPE, small.shape[:2])
     return np.pad(small, [*zip(gaps // 2, gaps - gaps // 2, strict=True), (0, 0)])
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
+from typing import cast
 
 import torch
 from pydantic import Field, PositiveInt
@@ -18,7 +19,7 @@ from emocore_plugins.shared.measurements import MEASURED
 from emocore_plugins.shared.resnet import WIDTHS, normalised, resnet_stages
 
 _POOLING = 4
-
+_CONTEXT = STREAMS.index("context")
 _FIRST_WIDTHS = (3, 32, 64, 128, 256)
 _SHIFT = 5  # pixels
 
@@ -91,17 +92,48 @@ class Mcaer(Architecture):
         return face, context, torch.cat([resnet(body).mean((2, 3)), measured], 1), present
 
     def features(self, *fixed: Tensor) -> Tensor:
-        return self.read(*fixed)[0]
-
-    def read(self, *fixed: Tensor) -> tuple[Tensor, Tensor]:
-        """The features, and each stream's weight in them."""
         face, context, body, present = fixed
+        return self.fused(self.streams(face, self.attended(context), body), present)[0]
+
+    def read(self, *fixed: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The features, each stream's weight in them, and each feature's Grad-CAM before its ReLU (N, F, H, W)."""
+        face, context, body, present = fixed
+        maps = self.attended(context)
+        streams = self.streams(face, maps, body)
+        features, weights = self.fused(streams, present)
+        # The maps are only summed, so the gradient is the same at every position, and is its own mean.
+        weighted = self._context_gradient(streams, weights, features) @ maps.flatten(2)
+        return features, weights, weighted.unflatten(2, maps.shape[2:])
+
+    def attended(self, context: Tensor) -> Tensor:
+        """The context stream's last maps, which its attention has weighted."""
         maps = self.context(context)
-        attended = (maps.flatten(2) * self.attention(maps).flatten(2).softmax(2)).sum(2)
-        streams = [self.face(face).mean((2, 3)), attended, self.body(body)]
-        merits = torch.cat([scorer(stream) for scorer, stream in zip(self.scorers, streams, strict=True)], 1)
+        return maps * self.attention(maps).flatten(2).softmax(2).unflatten(2, maps.shape[2:])
+
+    def streams(self, face: Tensor, attended: Tensor, body: Tensor) -> Tensor:
+        """(N, 3, width)."""
+        return torch.stack([self.face(face).mean((2, 3)), attended.sum((2, 3)), self.body(body)], 1)
+
+    def fused(self, streams: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:
+        """The features, and each stream's weight in them."""
+        merits = torch.cat([scorer(streams[:, at]) for at, scorer in enumerate(self.scorers)], 1)
         weights = merits.masked_fill(present == 0, -torch.inf).softmax(1)
-        return self.dense((torch.stack(streams, 1) * weights[..., None]).flatten(1)), weights
+        return self.dense((streams * weights[..., None]).flatten(1)), weights
+
+    def _context_gradient(self, streams: Tensor, weights: Tensor, features: Tensor) -> Tensor:
+        """(N, F, width): of each feature, by the context stream. It is written out, since ONNX has no autograd.
+
+        The context acts directly, and through its merit, which takes weight from the other streams.
+        """
+        norm, linear = cast(nn.BatchNorm1d, self.dense[0]), cast(nn.Linear, self.dense[2])
+        first, _, last = self.scorers[_CONTEXT].children()
+        scales = (cast(Tensor, norm.running_var) + norm.eps).rsqrt()
+        slopes = (linear.weight * scales).unflatten(1, (len(STREAMS), -1))
+        parts = torch.einsum("fsw,nsw->nfs", slopes, streams)
+        by_merit = parts[..., _CONTEXT] - (parts * weights[:, None]).sum(2)
+        merit_slopes = ((first(streams[:, _CONTEXT]) > 0) * last.weight) @ first.weight
+        gradient: Tensor = slopes[:, _CONTEXT] + by_merit[..., None] * merit_slopes[:, None]
+        return gradient * (weights[:, _CONTEXT, None] * (features > 0))[..., None]
 
     def varied(self, fixed: Sequence[Tensor], progress: float) -> Sequence[Tensor]:
         face, context, body, present = fixed

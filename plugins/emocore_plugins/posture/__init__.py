@@ -2,7 +2,7 @@
 
 from emocore.hooks import Announcement, hookimpl
 
-RECIPES = {"posture": "recipe:make", "posture-emersk": "recipe:make_emersk"}
+RECIPES = {"posture": "recipe:make", "posture-emersk": "emersk_recipe:make"}
 
 
 @hookimpl

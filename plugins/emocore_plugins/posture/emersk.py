@@ -5,14 +5,15 @@ from typing import Any
 import numpy as np
 
 from emocore.geometry import grown
-from emocore.plugin import Absent, Batch, NetworkInput, NetworkModality, Resources, Row, Sample
+from emocore.plugin import Absent, Batch, NetworkInput, Resources, Row, Sample
 from emocore_plugins.shared.measurements import MEASURED, inputs_of
 from emocore_plugins.shared.pas import SIDE, body_crop, in_body_crop
+from emocore_plugins.shared.person_network import PersonNetwork
 from emocore_plugins.shared.skeleton import seen_keypoints, shortfall, skeletons_of
 from emocore_plugins.shared.views import without
 
 
-class EmerskPosture(NetworkModality):
+class EmerskPosture(PersonNetwork):
     needs = ("pose", "face_mesh")
     architecture = f"{__package__}.emersk_network:EmerskPostureNet"
     weights, backbones = "posture-emersk", ("resnet18",)

@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from emocore.labels import CATEGORIES, DIMENSIONS
 from emocore.training.architecture import fit
-from emocore.training.recipes import RecipeRun, designed
+from emocore.training.recipes import RecipeRun
 from emocore_plugins.posture.modality import (
     CATEGORY_OUTPUTS,
     DIMENSION_OUTPUTS,
@@ -23,7 +23,7 @@ from emocore_plugins.posture.modality import (
 )
 from emocore_plugins.shared import skeleton as at
 from emocore_plugins.shared.distinctions import calibration
-from emocore_plugins.shared.emotic import EmoticLabels, people_file, read_people, read_skeletons
+from emocore_plugins.shared.emotic import EmoticLabels, read_people, read_skeletons
 from emocore_plugins.shared.measurements import equivalents, inputs_of, measure
 from emocore_plugins.shared.people import People, labelled_people
 from emocore_plugins.shared.skeleton import UNSEEN, seen_keypoints, shortfall, skeletons_of
@@ -167,9 +167,3 @@ def make(run: RecipeRun) -> None:
     scoring = {"scaling": factor * np.eye(len(offsets)), "offsets": offsets, "mixing": mixing, "prior": people.prior}
     places = run.bundled.arrays("face-calibration")["dimensions"]
     run.save("posture", arrays | scoring | {"ranges": ranges, "places": places})
-
-
-@designed
-def make_emersk(run: RecipeRun) -> None:
-    trainer, _ = run.trainer_on(people_file(run.data), "posture", architecture="emersk")
-    run.finish("posture-emersk", trainer)

@@ -395,7 +395,7 @@ models:
     summary: The conflict between modalities above which a person is flagged
     source: {bundled: emocore_plugins.anomaly/weights}
     files:
-      anomaly.safetensors: 954d46b991f9a5bffa31bc0931660dc32641c5a8d774f7e5d1b62ba5f99ff4ed
+      anomaly.safetensors: 97cf780c040cd9c5d1f778a1446a0a263a208a5709a68c91abc934e0f9c11bc2
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
     training_data: readings of the validation people, with a readable face, of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)

@@ -120,7 +120,6 @@ def write_people(data):
     table = pd.DataFrame(rows)
     sets = {
         "portraits": table,
-        "events": table[1:2].assign(label="positive").drop(columns="split"),
         "nhfi": table[:2],
         **dict.fromkeys(("genki", "mtfl"), table[1:2].assign(smile=1)),
         "pointing": table[:0],

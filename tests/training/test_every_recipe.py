@@ -16,6 +16,7 @@ from emocore_plugins.anomaly import recipe as anomaly_recipe
 from emocore_plugins.gait.recipe import emersk as gait_emersk
 from emocore_plugins.gait.recipe.motion import read_clips
 from emocore_plugins.group import recipe as group_recipe
+from emocore_plugins.perception import recipe as statues_recipe
 from emocore_plugins.scene import recipe as scene_recipe
 from emocore_plugins.shared.emotic import CachedEmbeddings
 from emocore_plugins.shared.siglip_cache import TextEmbedder
@@ -43,6 +44,7 @@ TESTED = {
     "pool",
     "posture",
     "scene-vocabulary",
+    "statues",
 }
 # With the command in test_recipes.py, and in tests/face and tests/movements.
 TESTED_ELSEWHERE = {"face-group", "face", "face-base", "face-calibration", "face-geometry", "face-siglip"}
@@ -57,9 +59,9 @@ def run(tmp_path_factory):
     made_up.write_people(data)
     made_up.write_emotic_pair(data / "pair")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(
-            "emocore_plugins.shared.people.crc32", lambda name: 1
-        )  # so copies are retouched alike, and cached
+        # So that copies are retouched alike, and come from the cache.
+        patch.setattr("emocore_plugins.shared.people.crc32", lambda name: 1)
+        patch.setattr("emocore_plugins.shared.distinctions._LEAST_PEOPLE", 3)
         yield RecipeRun(data, Cache(tmp_path_factory.mktemp("cache")), Resources())
 
 
@@ -171,7 +173,11 @@ def test_posture(pipeline_with):
     people = [
         pipeline(BLANK, boxes=[[8, 4, 56, 60]], cues={"pose": [pose]}).people[0] for pose in made_up.postures().values()
     ]
-    assert [person.modalities["posture"].emotion for person in people] == ["sad", "happy", "angry"]
+    assert [max(made_up.postures(), key=person.categories.get) for person in people] == list(made_up.postures())
+    assert (
+        people[1].scores["happy"] > people[2].scores["happy"] and people[1].scores["angry"] < people[2].scores["angry"]
+    )
+    assert people[0].emotion != "sad"  # no held-out person shows it
     assert people[0].valence + 2 < people[1].valence
 
 
@@ -204,6 +210,12 @@ def test_face_emersk(pipeline_with):
     options = {"face": {"architecture": "emersk"}}
     pipeline = pipeline_with("face-emersk", design, modalities="face", options=options, face_crops=True)
     assert pipeline(made_up.face_crop()).people[0].modalities["face"].emotion == "sad"
+
+
+def test_statues(pipeline_with, astronaut, monkeypatch):
+    monkeypatch.setattr(statues_recipe, "PROMPTS", {"statues": ["an astronaut"], "people": ["a cup of coffee"]})
+    (person,) = pipeline_with("statues", modalities="body")(astronaut).people
+    assert person.modalities["body"].absent == "a statue or a doll"
 
 
 def test_scene_vocabulary(pipeline_with, monkeypatch):

@@ -153,7 +153,7 @@ models:
     summary: Four small networks on EMERSK's 24 measurements and the skeleton's joints and bones
     source: {bundled: emocore_plugins.posture/weights}
     files:
-      posture.safetensors: 382e4db07e8ff671b71aa51c7515491b41699ebdf8f72469cac97dee98f9e4fd
+      posture.safetensors: 363a3821a3cebae93a11f8c65316f85717ef00561e52cc75fcd0f49b276b43be
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
     training_data: EMOTIC's labels (Kosti et al. 2019) with COCO's keypoints (Lin et al. 2014)
@@ -222,7 +222,7 @@ models:
     summary: How much `pool` trusts face, posture, context and body, for each target
     source: {bundled: emocore_plugins.fusion/weights}
     files:
-      pool.safetensors: 9203286b58fa772eccb06ac672519dccc187c9c2c8fd762cfaca2aabc1c4f53a
+      pool.safetensors: 8afe4b443345e9e6ce1478f385dfe5e3ebc4a375217594cbb6d437d456ec1afd
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
     training_data: held-out readings of 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
@@ -235,7 +235,7 @@ models:
     summary: Five small networks that weigh face, posture, context and body for each person, after MCAER-Net
     source: {bundled: emocore_plugins.fusion/weights}
     files:
-      adaptive.safetensors: 36353fbd8981f84fb55a09e19af2142bd892997c91c9d66eb51bef1c684aacea
+      adaptive.safetensors: 8b12b23b7d0c478580835bc2a739709cd94bdbbd11e8e775caf70b5caf8b26a5
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
     training_data: held-out readings of 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
@@ -248,7 +248,7 @@ models:
     summary: Five small networks on the concatenated face, posture, context and body, after EMERSK
     source: {bundled: emocore_plugins.fusion/weights}
     files:
-      concat.safetensors: 48c3d834e47fe0e50e328864d8254902ddaaaebf2e9a303a7b9e6bf5e30d1047
+      concat.safetensors: e8c9999450b28f7465962527c1af1d27d89ea95fb1559d29b894a8ebf9b0a0dc
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
     training_data: held-out readings of 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)

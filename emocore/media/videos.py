@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import av
 import numpy as np
@@ -51,7 +51,7 @@ class Video:
         self._reached_s: float | None = None
 
     @classmethod
-    def open(cls, path: Path, source: str, most_pixels: int = MOST_PIXELS, with_sound: bool = False) -> "Video":
+    def open(cls, path: Path, source: str, most_pixels: int = MOST_PIXELS, with_sound: bool = False) -> Self:
         try:
             container = av.open(f"file:{path.absolute()}", options=_LOCAL_ONLY | _decoder_limit(most_pixels))
         except av.FFmpegError as error:

@@ -93,10 +93,9 @@ def test_hands_at_the_face_raise_the_negative_emotions(pipeline):
     assert upset > 0.6 and upset > 1.5 * resting
 
 
-def test_posture_cannot_tell_happy_from_neutral_and_names_neither(pipeline):
-    part = pipeline(np.zeros((64, 64, 3), np.uint8), boxes=[[8, 4, 56, 60]], cues={"pose": [pose(RESTING)]}).people[0]
-    scores = part.modalities["posture"].scores
-    assert scores["happy"] + scores["neutral"] > 0.6 and part.modalities["posture"].emotion is part.emotion is None
+def test_surprise_which_too_few_people_showed_keeps_its_prior(pipeline):
+    ratios = read(pipeline, pose(LEAPING))[0].scores / pipeline.assembly.modalities["posture"].prior
+    assert [emotion for emotion, ratio in zip(EMOTIONS, ratios, strict=True) if abs(ratio - 1) < 1e-6] == ["surprise"]
 
 
 def test_eyes_and_nose_count_only_where_a_face_was_found(pipeline):

@@ -165,7 +165,8 @@ class _Record(BaseModel):
 
 def packed(networks: Sequence[Learned], inputs: Inputs) -> dict[str, np.ndarray]:
     """A bundled fusion's file: its networks' arrays, with a record of what each was trained on."""
-    origins, arrays = {name: Origin.of(one) for name, one in inputs.items()}, {}
+    origins = {name: Origin.of(one) for name, one in inputs.items()}
+    arrays: dict[str, np.ndarray] = {}
     for part, learned in zip(_PARTS, networks, strict=True):
         record = _Record(space=learned.space, modalities=learned.modalities, origins=origins)
         own = {**learned.arrays, _RECORD: np.frombuffer(record.model_dump_json().encode(), np.uint8)}

@@ -13,7 +13,7 @@ from emocore.labels import EMOTIONS
 logger = logging.getLogger(__name__)
 
 _LEAST_PEOPLE = 10
-_LEAST_AUROC = 0.7
+_LEAST_AUROC = 0.65
 _DOUBT = 0.02  # the prior's share in every answer, since a picture may be like none in training
 
 
@@ -35,7 +35,7 @@ def calibration(
 
 def told_apart(logits: np.ndarray, shares: np.ndarray, weights: np.ndarray) -> list[list[int]]:
     """Groups of emotions, merged until every two can be told apart. An emotion with too few examples is in none."""
-    labels = shares.argmax(1)
+    labels = np.where(shares.max(1) >= 0.5, shares.argmax(1), -1)
     groups = [[at] for at in range(shares.shape[1]) if weights[labels == at].sum() >= _LEAST_PEOPLE]
 
     def auroc(pair: tuple[list[int], list[int]]) -> float:

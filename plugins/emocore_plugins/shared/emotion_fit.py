@@ -29,7 +29,8 @@ class EmotionFit:
     @classmethod
     def of(cls, run: RecipeRun, people: People, modality: str) -> "EmotionFit":
         embeddings, cue = CachedEmbeddings(run, [EMBEDDING_CUES[modality]]), EMBEDDING_CUES[modality]
-        shares, weights, table, cues = people.shares, people.weights, people.table, []
+        shares, weights, table = people.shares, people.weights, people.table
+        cues: list[np.ndarray | Absent] = []
         for photo in people.in_progress():
             if modality == "context" and (MOVED in photo.version or photo.source in CLOSE_UPS):
                 cues += [Absent("no real surroundings")] * len(photo.shares)

@@ -17,7 +17,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from emocore.geometry import areas
-from emocore.plugin import Analysis, Evidence, Frame, Pose
+from emocore.plugin import Absent, Analysis, Evidence, Frame, Pose
 from emocore.training.recipes import RecipeRun
 from emocore_plugins.shared import retouching
 from emocore_plugins.shared.emotic import EmoticLabels, fold_of, read_people
@@ -96,7 +96,8 @@ class People:
 def labelled_people(run: RecipeRun) -> People:
     """From the training and validation splits. Where a label leaves several emotions open, `face` chooses."""
     scenery = pd.read_csv(run.data / "oasis" / "ratings.csv").query("category == 'Object' and label != 'negative'")
-    scenes, photos = pictures_of(run.data / "oasis", scenery), []
+    scenes = pictures_of(run.data / "oasis", scenery)
+    photos: list[Photo] = []
     with run.caching_pipeline(["face", "posture"]) as pipeline:
         for photo in tqdm(list(_listed(run.data)), "People", disable=None, leave=False):
             if photo.source in CLOSE_UPS:
@@ -135,6 +136,10 @@ def _listed(data: Path) -> Iterator[Photo]:
         yield Photo("emotic", f"emotic/{file}", str(file), picture, EmoticLabels.of(shown).emotions, boxes, True)
 
 
+def _guess_of(face: Evidence | Absent) -> np.ndarray:
+    return _WITHOUT_FACE if isinstance(face, Absent) or face.scores is None else face.scores + 1e-3
+
+
 def _versions(photo: Photo, found: Analysis, scenes: Sequence[Picture]) -> Iterator[Photo]:
     figures = [row.figure for row in found.batch.rows]
     boxes = np.array([figure.box for figure in figures]).reshape(-1, 4)
@@ -144,8 +149,7 @@ def _versions(photo: Photo, found: Analysis, scenes: Sequence[Picture]) -> Itera
         rows = np.array(largest[: 1 if photo.source == "portraits" else _MOST_PEOPLE], int)
     if not len(rows):
         return
-    faces = [found.readings[at]["face"] for at in rows]
-    shares = photo.shares * [face.scores + 1e-3 if isinstance(face, Evidence) else _WITHOUT_FACE for face in faces]
+    shares = photo.shares * np.array([_guess_of(found.readings[at]["face"]) for at in rows.tolist()])
     shares = photo.shares if photo.source == "emotic" else shares / shares.sum(1, keepdims=True)
     plain = replace(photo, shares=shares, boxes=boxes[rows])
     yield plain
@@ -154,7 +158,7 @@ def _versions(photo: Photo, found: Analysis, scenes: Sequence[Picture]) -> Itera
     face_boxes = np.array([figure.face.box for figure in figures if figure.face]).reshape(-1, 4)
     has_face = np.array([figures[at].face is not None for at in rows])
     is_large = heights[rows] >= (0 if photo.source in ("portraits", *CLOSE_UPS) else _LEAST_TO_RETOUCH)
-    poses: list[Any] = [found.batch.cues["pose"][at] for at in rows]
+    poses: list[Any] = [found.batch.cues["pose"][at] for at in rows.tolist()]
     has_pose = is_large & [isinstance(pose, Pose) and photo.source not in CLOSE_UPS for pose in poses]
     width, height = found.batch.frames[0].width, found.batch.frames[0].height
 
@@ -163,7 +167,7 @@ def _versions(photo: Photo, found: Analysis, scenes: Sequence[Picture]) -> Itera
             image, rng = photo.picture(), np.random.default_rng([seed, len(name), turn])
             if MOVED in name:
                 mask = np.any([pose.mask(width, height) for pose in compress(poses, has_pose)], 0)
-                image = retouching.on_backdrop(image, mask, scenes[rng.integers(len(scenes))](), rng)
+                image = retouching.on_backdrop(image, mask, scenes[int(rng.integers(len(scenes)))](), rng)
             return retouching.covered(image, face_boxes, rng) if COVERED in name else image
 
         if kept.any():

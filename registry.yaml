@@ -156,7 +156,9 @@ models:
       posture.safetensors: 363a3821a3cebae93a11f8c65316f85717ef00561e52cc75fcd0f49b276b43be
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
-    training_data: EMOTIC's labels (Kosti et al. 2019) with COCO's keypoints (Lin et al. 2014)
+    training_data: >-
+      EMOTIC's labels (Kosti et al. 2019) with COCO's keypoints (Lin et al. 2014), and estimated poses of the people behind
+      `body`, some of them model-labelled
     labels: EMOTIC's 26 categories; valence, arousal and dominance; the 7 basic emotions
     preprocessing: the visible ones of COCO's 17 keypoints, in torso lengths
     score: mAP 22.1 on the EMOTIC test skeletons, where the prior gives 17.0
@@ -199,10 +201,10 @@ models:
       context.safetensors: 2b863ea3e59a8d5c68e0d88c6815319801faea1adb692829d1020ab09cc26452
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
-    training_data: 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014), and text prompts
-    labels: EMOTIC's 26 categories; valence, arousal and dominance; happy against the other basic emotions
+    training_data: the surroundings of the people behind `body`, some of them model-labelled, and model-written prompts
+    labels: EMOTIC's 26 categories; valence, arousal and dominance; happy against neutral
     preprocessing: the whole picture, each person's box filled with the mean colour of the rest
-    score: mAP 33.6 on 112 EMOTIC validation people, where random scores give 25.9
+    score: mAP 33.5 on 112 EMOTIC validation people, where random scores give 25.9
     recipe: emocore train --recipe context DATA -o MODEL
 
   body:
@@ -212,8 +214,12 @@ models:
       body.safetensors: 7e5a54f71e7eed0a1453c4f5f4a132819ab9ed0b647226cc83f594cce88e4a94
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
-    training_data: 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014), and text prompts
-    labels: EMOTIC's 26 categories; valence, arousal and dominance; happy against the other basic emotions
+    training_data: >-
+      6 Human Emotions (Mohamed); EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014); WIDER FACE (Yang et al. 2016);
+      OASIS (Kurdi, Lozano and Banaji 2017); Natural Human Face Images (Vaidya); MPLab GENKI-4K; MTFL (Zhang, Luo, Loy and
+      Tang 2014); Pointing'04 (Gourier, Hall and Crowley 2004); model-written prompts. WIDER's and OASIS's people are
+      model-labelled, and so is the choice where a label leaves several emotions open.
+    labels: the 7 basic emotions; EMOTIC's 26 categories; valence, arousal and dominance
     preprocessing: the person's box, with a tenth added on every side
     score: mAP 33.8 on 112 EMOTIC validation people, where random scores give 25.9
     recipe: emocore train --recipe body DATA -o MODEL
@@ -225,34 +231,34 @@ models:
       pool.safetensors: 8afe4b443345e9e6ce1478f385dfe5e3ebc4a375217594cbb6d437d456ec1afd
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
-    training_data: held-out readings of 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
+    training_data: held-out readings of the people behind `body`, some of them model-labelled
     labels: EMOTIC's 26 categories; valence, arousal and dominance; the 7 basic emotions
     preprocessing: the modalities' evidence
     score: mAP 35.7 on 112 EMOTIC validation people, where the best single modality gives 33.8
     recipe: emocore train --recipe pool DATA -o MODEL
 
   adaptive:
-    summary: Five small networks that weigh face, posture, context and body for each person, after MCAER-Net
+    summary: Small networks that weigh face, posture, context and body for each person, after MCAER-Net
     source: {bundled: emocore_plugins.fusion/weights}
     files:
       adaptive.safetensors: 8b12b23b7d0c478580835bc2a739709cd94bdbbd11e8e775caf70b5caf8b26a5
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
-    training_data: held-out readings of 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
-    labels: EMOTIC's 26 categories; valence, arousal and dominance
+    training_data: held-out readings of the people behind `body`, some of them model-labelled
+    labels: EMOTIC's 26 categories; valence, arousal and dominance; the 7 basic emotions
     preprocessing: each modality's own answers and 16 principal components of its features
     score: mAP 36.1 on 112 EMOTIC validation people, where the best single modality gives 33.8
     recipe: emocore train --recipe adaptive DATA -o MODEL
 
   concat:
-    summary: Five small networks on the concatenated face, posture, context and body, after EMERSK
+    summary: Small networks on the concatenated face, posture, context and body, after EMERSK
     source: {bundled: emocore_plugins.fusion/weights}
     files:
       concat.safetensors: e8c9999450b28f7465962527c1af1d27d89ea95fb1559d29b894a8ebf9b0a0dc
     licence: non-commercial research and education, as EMOTIC is
     commercial_use: false
-    training_data: held-out readings of 733 people of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
-    labels: EMOTIC's 26 categories; valence, arousal and dominance
+    training_data: held-out readings of the people behind `body`, some of them model-labelled
+    labels: EMOTIC's 26 categories; valence, arousal and dominance; the 7 basic emotions
     preprocessing: each modality's own answers and 16 principal components of its features
     score: mAP 36.1 on 112 EMOTIC validation people, where the best single modality gives 33.8
     recipe: emocore train --recipe concat DATA -o MODEL

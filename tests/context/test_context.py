@@ -90,3 +90,9 @@ def test_in_video_an_old_crop_gives_way_to_a_face_that_is_read_now(astronaut):
 
     assert share_of_body("face,body", None)[0] > 0.5 > 0.15 > share_of_body("face,body", 0.0)[0]
     assert share_of_body("body", 0.0) == (1, "happy")
+
+
+def test_a_close_up_shows_no_body_and_gives_way_to_the_face(astronaut):
+    with Pipeline("face,body", explainers=[], device="cpu") as both:
+        whole, close = (both(astronaut, boxes=[box]).people[0] for box in (BOX, [165, 60, 290, 185]))
+    assert whole.modalities["body"].weight > 0.5 > 0.25 > close.modalities["body"].weight

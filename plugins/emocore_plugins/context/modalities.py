@@ -2,10 +2,15 @@
 
 from dataclasses import replace
 
-from emocore.plugin import Absent, Batch, Evidence, Modality, Options, Resources
+import numpy as np
+
+from emocore.geometry import areas
+from emocore.plugin import Absent, Batch, Evidence, Face, Modality, Options, Resources, Row
 from emocore_plugins.shared.embedding_head import Head
 
 _BESIDE_A_LIVE_FACE = 0.1  # in video the crop may be seconds old, and shows an expression that has since passed
+# By the face's share of the person's box. A close-up shows no body, and `face` reads it better.
+_FACE_SHARES, _IN_CLOSE_UPS = (0.3, 0.6), (1.0, 0.2)
 
 
 class _EmbeddingModality(Modality):
@@ -39,7 +44,13 @@ class BodyModality(_EmbeddingModality):
         if self._head.tells_only_happy:
             return answers
         for at, face in enumerate(batch.cues.get("face_mesh", ())):
-            is_live = batch.rows[at].frame.time_s is not None and not isinstance(face, Absent) and face.mesh is not None
-            if is_live and isinstance(answer := answers[at], Evidence):
-                answers[at] = replace(answer, reliability=_BESIDE_A_LIVE_FACE)
+            if isinstance(face, Face) and face.mesh is not None and isinstance(answer := answers[at], Evidence):
+                answers[at] = replace(answer, reliability=_reliability(batch.rows[at], face))
         return answers
+
+
+def _reliability(row: Row, face: Face) -> float:
+    """Beside a face that can be read."""
+    if row.frame.time_s is not None:
+        return _BESIDE_A_LIVE_FACE
+    return float(np.interp(areas(face.box) / max(float(areas(row.figure.box)), 1), _FACE_SHARES, _IN_CLOSE_UPS))

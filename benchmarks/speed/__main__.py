@@ -87,7 +87,7 @@ def comparison(found: Rates, peer: str, ours: Sequence[str], summed_up: Sequence
         yield f"{theirs[title]:.1f}" if theirs else ""
         for name in ours:
             ratio = f" ({ratios[name][title]:.1f}×)" if title in ratios[name] else ""
-            yield f"{found[name][title]:.0f}{ratio}" if title in found[name] else ""
+            yield f"{found[name][title]:.1f}{ratio}" if title in found[name] else ""
 
     rows = [[title, *cells(title)] for title in found[ours[0]]]
     for title, pick in (

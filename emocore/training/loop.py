@@ -1,6 +1,7 @@
 """One seeded, resumable training loop for every torch network, and an optimiser for convolutional ones."""
 
 import logging
+import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
@@ -13,7 +14,7 @@ from emocore.files import replacing
 logger = logging.getLogger(__name__)
 
 WARM_UP = 0.03
-STEPS_PER_CHECKPOINT = 25
+SECONDS_PER_CHECKPOINT = 60  # not steps: a GPU takes dozens of those in the time of one save
 
 
 def fit(
@@ -39,9 +40,11 @@ def fit(
     steps_per_epoch = max(1, rows // batch_size)
     steps = epochs * steps_per_epoch
     first = _restore(checkpoint, network, optimisers) if checkpoint.exists() else 0
+    saved_at = time.monotonic()
     for step in tqdm(range(first, steps), initial=first, total=steps, unit="step", disable=None):
         epoch, position = divmod(step, steps_per_epoch)
-        order = torch.randperm(rows, generator=torch.Generator().manual_seed(seed + epoch))
+        if step == first or position == 0:
+            order = torch.randperm(rows, generator=torch.Generator().manual_seed(seed + epoch))
         torch.manual_seed(seed * steps + step)
         progress = step / steps
         network.train().zero_grad()
@@ -53,8 +56,9 @@ def fit(
                 group["lr"] = rate * min((step + 1) / (WARM_UP * steps), 1 - progress)
             optimiser.step()
         epoch_ended = position + 1 == steps_per_epoch
-        if epoch_ended or step % STEPS_PER_CHECKPOINT == 0:
+        if epoch_ended or time.monotonic() > saved_at + SECONDS_PER_CHECKPOINT:
             _save(checkpoint, step + 1, network, optimisers)
+            saved_at = time.monotonic()
         if epoch_ended and validate:
             network.eval()
             with torch.no_grad():

@@ -77,15 +77,16 @@ def test_a_stopped_training_continues_to_the_same_weights(tmp_path, monkeypatch)
     def save_and_stop(path, step, *state, save=loop._save):
         save(path, step, *state)
         steps.append(step)
-        if len(steps) == 2:
+        if len(steps) == 26:
             raise KeyboardInterrupt
 
     unbroken, steps = scores(fitted(Adaptive, tmp_path / "a", 40)[0]), []
     monkeypatch.setattr(loop, "_save", save_and_stop)
+    monkeypatch.setattr(loop, "SECONDS_PER_CHECKPOINT", -1)
     with pytest.raises(KeyboardInterrupt):
         fitted(Adaptive, tmp_path / "b", 40)
     assert scores(fitted(Adaptive, tmp_path / "b", 40)[0]).tolist() == unbroken.tolist()
-    assert steps == [1, 26, 40]
+    assert steps == list(range(1, 41))
 
 
 def test_a_user_trains_a_fusion_that_no_head_alone_can_match(tmp_path, save):
@@ -114,5 +115,6 @@ def test_the_bundled_fusions_run_by_name(name, astronaut):
 
 def test_a_bundled_fusion_refuses_inputs_that_it_was_not_trained_on(monkeypatch):
     monkeypatch.setattr(FaceModality, "revision", FaceModality.revision + 1)
+    monkeypatch.setattr(FaceModality, "former", {})
     with pytest.raises(ModelError, match="trained on other inputs: 'face'"):
         Pipeline(["face"], fusion="adaptive")

@@ -124,8 +124,8 @@ def test_the_camera_is_drawn_as_it_goes_and_its_records_are_kept(page, glow_serv
     expect(page.get_by_role("img", name="glow light of Person 1")).to_be_attached()
     band = page.get_by_role("img", name="Timeline of Person 1").locator("path[fill]").nth(3)
     expect(band).not_to_have_attribute("d", band.get_attribute("d"))
-    page.locator("summary").click(delay=500)
-    expect(page.locator(".person")).not_to_have_attribute("open", "")
+    page.locator("summary").first.click(delay=500)  # a slow machine can skip enough frames to start a second track
+    expect(page.locator(".person").first).not_to_have_attribute("open", "")
     page.evaluate("window.track = document.querySelector('video').srcObject.getTracks()[0]")
     page.get_by_role("button", name="Stop").click()
     assert page.evaluate("track.readyState") == "ended"

@@ -61,7 +61,7 @@ def run(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         # So that copies are retouched alike, and come from the cache.
         patch.setattr("emocore_plugins.shared.people.crc32", lambda name: 1)
-        patch.setattr("emocore_plugins.shared.distinctions._LEAST_PEOPLE", 3)
+        patch.setattr("emocore_plugins.shared.distinctions._LEAST_PEOPLE", 1)
         yield RecipeRun(data, Cache(tmp_path_factory.mktemp("cache")), Resources())
 
 

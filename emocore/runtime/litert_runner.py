@@ -22,8 +22,8 @@ _greeted = threading.Event()
 
 
 def _scratch_file() -> IO[bytes]:
-    # In memory where that can be had, since a container may have no folder to write to.
-    return os.fdopen(os.memfd_create("stderr"), "w+b") if sys.platform == "linux" else tempfile.TemporaryFile()
+    # In memory if this build of Python can, since a container may have no folder to write to.
+    return os.fdopen(os.memfd_create("stderr"), "w+b") if hasattr(os, "memfd_create") else tempfile.TemporaryFile()
 
 
 @contextmanager

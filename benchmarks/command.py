@@ -18,7 +18,7 @@ cache_option = click.option(
 )
 
 
-def recipe_run(data: Path, cache: Path, **settings: Any) -> "RecipeRun":
+def recipe_run(data: Path, cache: Path, **settings: Any) -> RecipeRun:
     """For the recipes' own readers. `settings` are those of `Resources`."""
     from emocore.plugin import Resources
     from emocore.training.recipes import RecipeRun  # it imports torch

@@ -28,7 +28,7 @@ _FEWER_GUESSES = [("prompts",), ("probe",), ("prompts", "probe")]
 @dataclass(frozen=True)
 class Predictions(EmoticLabels):
     @classmethod
-    def filled(cls, answers: Sequence[Evidence | Verdict | Absent], usual: EmoticLabels) -> "Predictions":
+    def filled(cls, answers: Sequence[Evidence | Verdict | Absent], usual: EmoticLabels) -> Predictions:
         """Whatever an answer lacks is the training people's mean, so that every row is scored on all people."""
         columns = vars(usual).values()
         categories, emotions, dimensions = (np.tile(one.mean(0, float), (len(answers), 1)) for one in columns)

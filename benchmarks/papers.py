@@ -93,7 +93,7 @@ def emotic(data: Path, _: str, cache: Path) -> Iterator[Row]:
 def portraits(data: Path, split: str, cache: Path) -> Iterator[Row]:
     """A portrait's subject is its largest person. Each network runs alone, and to say nothing is wrong."""
     run, (table, pictures) = recipe_run(data, cache), labelled(data, "portraits", split)
-    hidden = map(covered, pictures, table.face_x, table.face_y, table.face_px)
+    hidden = map(covered, pictures, table.face_x, table.face_y, table.face_px, strict=True)
     sitters, london = labelled(data, "london", None)
     everyday = (np.asarray(Image.open(one).convert("RGB")) for one in sorted((data / "coco" / "images").iterdir()))
     with run.caching_pipeline(list(_ON_PEOPLE), options={"posture": {"architecture": "emersk"}}) as pipeline:

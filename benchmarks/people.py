@@ -98,7 +98,10 @@ def main(data: Path, split: str, every: int, fusions: str) -> None:
     reader, (table, pictures) = Reader(fusions.split(",")), labelled(data, "portraits", split)
     sets = {
         "Portraits": (table, reader.subjects(pictures)),
-        "Faces covered": (table, reader.subjects(map(covered, pictures, table.face_x, table.face_y, table.face_px))),
+        "Faces covered": (
+            table,
+            reader.subjects(map(covered, pictures, table.face_x, table.face_y, table.face_px, strict=True)),
+        ),
     }
     for name, step in (("london", 1), ("lfw", every)):
         table, pictures = labelled(data, name, None, step)

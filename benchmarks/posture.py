@@ -26,7 +26,7 @@ def from_keypoints(modality, keypoints):
     visibility[:, COCO_JOINTS] = ~np.isnan(keypoints)
     frame, box = Frame(np.zeros((1, 1, 3), np.uint8), "keypoints"), np.zeros(4)
     rows = [Row(frame, 0, Figure(1, box, Face(box, 1)))] * len(keypoints)
-    return modality.predict(Batch([frame], rows, {"pose": list(map(Pose, points, visibility))}))
+    return modality.predict(Batch([frame], rows, {"pose": list(map(Pose, points, visibility, strict=True))}))
 
 
 def from_photos(pipeline, folder, table):

@@ -18,11 +18,6 @@ def expanded(folder: Path) -> Path:
         raise UsageError(f"{folder} is no user's home folder. Start it with ~/, or give the full path.") from None
 
 
-def real_path(path: Path) -> Path:
-    """`Path.resolve`, which before Python 3.13 raises on a link to itself."""
-    return Path(os.path.realpath(path))
-
-
 def sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -62,7 +62,7 @@ class Region:
     angle: float = 0.0
 
     @classmethod
-    def around(cls, box: np.ndarray, scale: float = 1.0, angle: float = 0.0) -> "Region":
+    def around(cls, box: np.ndarray, scale: float = 1.0, angle: float = 0.0) -> Region:
         left, top, right, bottom = box[:4].tolist()
         return cls((left + right) / 2, (top + bottom) / 2, scale * max(right - left, bottom - top), angle)
 
@@ -78,7 +78,7 @@ class Region:
         linear = np.array([[*matrix[0, :2], 0], [*matrix[1, :2], 0], [0, 0, self.size / side]], np.float32)
         return np.asarray(points @ linear.T + np.array([*matrix[:, 2], 0], np.float32))
 
-    def within(self, rows: slice, columns: slice) -> "Region":
+    def within(self, rows: slice, columns: slice) -> Region:
         """The same region, in the coordinates of that part of the picture."""
         return Region(self.x - columns.start, self.y - rows.start, self.size, self.angle)
 

@@ -91,16 +91,14 @@ class Events:
 
 
 @overload
-def events(
-    results: Iterable[Record], *, hold_s: float = HOLD_S, leave_s: float = LEAVE_S
-) -> Generator[Event, None, None]: ...
+def events(results: Iterable[Record], *, hold_s: float = HOLD_S, leave_s: float = LEAVE_S) -> Generator[Event]: ...
 @overload
 def events(
     results: AsyncIterable[Record], *, hold_s: float = HOLD_S, leave_s: float = LEAVE_S
-) -> AsyncGenerator[Event, None]: ...
+) -> AsyncGenerator[Event]: ...
 def events(
     results: Iterable[Record] | AsyncIterable[Record], *, hold_s: float = HOLD_S, leave_s: float = LEAVE_S
-) -> Generator[Event, None, None] | AsyncGenerator[Event, None]:
+) -> Generator[Event] | AsyncGenerator[Event]:
     """Yield an `Event` when someone arrives, changes their emotion or leaves. Flicker gives none.
 
     Args:
@@ -113,7 +111,7 @@ def events(
     return _awaited(results, maker) if isinstance(results, AsyncIterable) else _iterated(results, maker)
 
 
-def _iterated(results: Iterable[Record], maker: Events) -> Generator[Event, None, None]:
+def _iterated(results: Iterable[Record], maker: Events) -> Generator[Event]:
     with ExitStack() as stack:
         if isinstance(results, Generator):
             stack.callback(results.close)
@@ -126,7 +124,7 @@ def _iterated(results: Iterable[Record], maker: Events) -> Generator[Event, None
     yield from maker.finish()
 
 
-async def _awaited(results: AsyncIterable[Record], maker: Events) -> AsyncGenerator[Event, None]:
+async def _awaited(results: AsyncIterable[Record], maker: Events) -> AsyncGenerator[Event]:
     failure = None
     async with AsyncExitStack() as stack:
         if isinstance(results, AsyncGenerator):

@@ -27,7 +27,7 @@ class Sighting(NamedTuple):
     is_kept: bool = True  # false where a disturbed time is left out
 
     @classmethod
-    def of(cls, person: Person) -> "Sighting":
+    def of(cls, person: Person) -> Sighting:
         scores = {f"score_{label}": score for label, score in (person.scores or {}).items()}
         scores |= {f"category_{name}": score for name, score in (person.categories or {}).items()}
         rated = {name: value for name in DIMENSIONS if (value := getattr(person, name)) is not None}
@@ -89,7 +89,7 @@ class Figures:
             if is_kept or column in self._disturbing:
                 self.levels[column].add(value, seconds, column in onsets)
 
-    def cells(self, columns: "FigureColumns", is_timed: bool) -> Cells:
+    def cells(self, columns: FigureColumns, is_timed: bool) -> Cells:
         kept, scored_s = self.kept, self._scored_s
         cells: Cells = {name: kept.mean(name) for name in kept.totals}
         if scored_s:

@@ -117,7 +117,7 @@ class People:
                 raise by_id.row.error(f"an id holds within one file, but this fits both {first} and {source}. {step}")
         return sorted((entry for entries in listed.values() for entry in entries), key=lambda entry: entry.row.line)
 
-    def _report(self, files: Mapping[str, "_Namer"]) -> None:
+    def _report(self, files: Mapping[str, _Namer]) -> None:
         self._files.check_matches(self.path, next(iter(files)))
         for source, namer in files.items():
             for entry in namer.unused:

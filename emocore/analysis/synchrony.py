@@ -70,7 +70,7 @@ class Synchrony:
     def rows(self) -> Iterator[Cells]:
         return iter(self._rows)
 
-    def _cells(self, series: "_Series", interval: Interval, pair: tuple[str, str], column: str) -> Cells:
+    def _cells(self, series: _Series, interval: Interval, pair: tuple[str, str], column: str) -> Cells:
         cells = self.placing.cells(interval) | {"name": pair[0], "partner": pair[1], "measure": column}
         one, other = (series.sampled(name, column, interval) for name in pair)
         step_s = series.step_s

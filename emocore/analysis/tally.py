@@ -96,7 +96,7 @@ class Tally:
             self.totals[name] = self.totals.get(name, 0.0) + seconds * number
             self.known_s[name] = self.known_s.get(name, 0.0) + seconds
 
-    def absorb(self, other: "Tally") -> None:
+    def absorb(self, other: Tally) -> None:
         self.seen_s += other.seen_s
         for own, more in ((self.named_s, other.named_s), (self.totals, other.totals), (self.known_s, other.known_s)):
             for name, amount in more.items():

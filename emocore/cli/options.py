@@ -5,13 +5,12 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from emocore.outputs.formats import FORMATS
 
-F = TypeVar("F", bound=Callable[..., Any])
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _PRESETS_OWN = "  [default: the preset's]"
 
@@ -36,11 +35,11 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
 _CLOSED_PIPE = 141  # what a shell reports for any other tool
 
 
-def pipeline_options(command: F) -> F:
+def pipeline_options[F: Callable[..., Any]](command: F) -> F:
     return pipeline_options_but()(command)
 
 
-def pipeline_options_but(*left_out: str) -> Callable[[F], F]:
+def pipeline_options_but[F: Callable[..., Any]](*left_out: str) -> Callable[[F], F]:
     def add(command: F) -> F:
         for name, (flag, attributes) in reversed(_OPTIONS.items()):
             if name not in left_out:
@@ -59,7 +58,7 @@ def settings_from(options: Mapping[str, Any]) -> dict[str, Any]:
     return merged(read_config(path) if path else {}, given, *map(assignment, assignments))
 
 
-def output_options(command: F) -> F:
+def output_options[F: Callable[..., Any]](command: F) -> F:
     file = click.Path(dir_okay=False, allow_dash=True, readable=False, path_type=Path)
     format_help = "[default: by the suffix of -o; else table on a terminal, jsonl in a pipe]"
     command = click.option("--overwrite", is_flag=True, help="Replace the -o file if it exists.")(command)

@@ -69,7 +69,7 @@ def summary(results: tuple[Path, ...], **options: Any) -> None:
             write_summary(made, form, target)
 
 
-def _sums(results: Sequence[Path], options: dict[str, Any]) -> "Sums":
+def _sums(results: Sequence[Path], options: dict[str, Any]) -> Sums:
     from emocore.analysis.intervals import Intervals
     from emocore.analysis.quality_table import QualityTable
     from emocore.analysis.summary import Summary
@@ -161,13 +161,13 @@ def _export_methods(results: Sequence[Path], output: Path | None, overwrite: boo
         target.write("\n".join(texts).encode())
 
 
-def _people(table: Path | None) -> "People | None":
+def _people(table: Path | None) -> People | None:
     from emocore.analysis.people import People
 
     return People(table) if table else None
 
 
-def _records(results: Sequence[Path], people: "People | None") -> Iterator["Record"]:
+def _records(results: Sequence[Path], people: People | None) -> Iterator[Record]:
     from tqdm import tqdm
 
     from emocore.outputs.reading import read_records

@@ -12,7 +12,6 @@ import click
 
 from emocore.cli.options import output_options, output_path, pipeline_options, quiet_on_closed_pipe, settings_from
 from emocore.errors import UsageError
-from emocore.files import real_path
 from emocore.outputs.formats import choose_format
 
 if TYPE_CHECKING:
@@ -77,7 +76,7 @@ def run(inputs: tuple[str, ...], **options: Any) -> None:
         sys.exit(Job(plan).run())
 
 
-def _found(typed: tuple[str, ...], options: dict[str, Any]) -> list["Input"]:
+def _found(typed: tuple[str, ...], options: dict[str, Any]) -> list[Input]:
     from emocore.media.boxes import with_boxes
     from emocore.media.inputs import SAMPLE_PHOTO, find_inputs
 
@@ -91,14 +90,14 @@ def _found(typed: tuple[str, ...], options: dict[str, Any]) -> list["Input"]:
     return with_boxes(inputs, options["boxes"]) if options["boxes"] else inputs
 
 
-def _without_drawings(inputs: list["Input"], typed: tuple[str, ...], folder: Path) -> list["Input"]:
+def _without_drawings(inputs: list[Input], typed: tuple[str, ...], folder: Path) -> list[Input]:
     """Drawings below an input folder would be taken for inputs when the command is run again or resumed."""
-    drawings = real_path(folder)
+    drawings = folder.resolve()
     for name in typed:
         if os.path.isdir(name) and drawings.is_relative_to(Path(name).resolve()):  # noqa: PTH112  (it never raises)
             if drawings == Path(name).resolve():
                 raise UsageError(f"{folder} is an input, where drawings would pass for media. Annotate into another.")
-            others = [entry for entry in inputs if not real_path(entry.path).is_relative_to(drawings)] or inputs
+            others = [entry for entry in inputs if not entry.path.resolve().is_relative_to(drawings)] or inputs
             if len(others) < len(inputs):
                 logger.info("The files in %s are not analysed, since the drawings go there.", folder)
             return others

@@ -27,7 +27,7 @@ def data_options(command: F) -> F:
     return command
 
 
-def dataset_from(options: dict[str, Any]) -> "Dataset":
+def dataset_from(options: dict[str, Any]) -> Dataset:
     from emocore.datasets.layouts import read_dataset
 
     return read_dataset(options["data"], labels=options["labels"], ratings=names_in(options["ratings"]))
@@ -77,7 +77,7 @@ def train(**options: Any) -> None:
     click.echo(f"\nUse it with: emocore run INPUT --model {shlex.quote(str(model.folder))}", err=True)
 
 
-def _trained(options: dict[str, Any], design: dict[str, Any], settings: dict[str, Any]) -> "Model":
+def _trained(options: dict[str, Any], design: dict[str, Any], settings: dict[str, Any]) -> Model:
     from emocore.training import trainer
     from emocore.training.card import Training
 
@@ -89,7 +89,7 @@ def _trained(options: dict[str, Any], design: dict[str, Any], settings: dict[str
     return model
 
 
-def _reproduced(options: dict[str, Any], design: dict[str, Any], settings: dict[str, Any]) -> "Model":
+def _reproduced(options: dict[str, Any], design: dict[str, Any], settings: dict[str, Any]) -> Model:
     from emocore.training.recipes import reproduce
 
     if settings.keys() - _FOR_RECIPES or any(options[name] for name in ("seed", "labels", "ratings", "network")):

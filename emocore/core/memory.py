@@ -2,15 +2,12 @@
 
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
-from typing import Generic, TypeVar
 
 from emocore.core.batch import Row
 from emocore.media.frames import tick
 
-T = TypeVar("T")
 
-
-class TrackMemory(Generic[T]):
+class TrackMemory[T]:
     """A value per track, forgotten `keep_s` after it was last put. Photos (time None) leave no trace."""
 
     def __init__(self, keep_s: float = 2.0) -> None:
@@ -33,7 +30,7 @@ class TrackMemory(Generic[T]):
             self._values.popitem(last=False)
 
 
-class Held(Generic[T]):
+class Held[T]:
     """Computes a slow row cue once per track and cell of a time grid, and repeats it in between."""
 
     def __init__(self, period_s: float) -> None:

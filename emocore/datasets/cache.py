@@ -7,7 +7,7 @@ import pickle
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from uuid import uuid4
 
 from platformdirs import user_cache_path
@@ -17,8 +17,6 @@ from emocore.cues import Absent, Face, Figure, Pose
 from emocore.errors import UsageError
 from emocore.files import staged
 from emocore.geometry import Region
-
-T = TypeVar("T")
 
 _NUMPY = {
     "numpy": {"dtype", "ndarray"},
@@ -77,7 +75,7 @@ class Cache:
         except OSError as error:
             raise self._unwritable(error) from error
 
-    def remembered(self, compute: Callable[[], T], *key: object) -> T:
+    def remembered[T](self, compute: Callable[[], T], *key: object) -> T:
         """What `compute` gave for the same `key`, whose parts must have a stable `repr`; or else what it gives now."""
         if (value := self.get(entry := fingerprint(*key))) is None:
             self.put(entry, value := compute())

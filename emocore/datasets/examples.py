@@ -45,7 +45,7 @@ class Dataset:
     multiple: bool = False  # whether a person can have several labels, or none
     name: str = "examples"
 
-    def tidied(self) -> "Dataset":
+    def tidied(self) -> Dataset:
         """With one spelling for each label, the commonest: "Happy" and "happy " are one class."""
         spellings = Counter(plain(label) for example in self.examples for label in example.labels or ())
         usual = {folded(spelling): spelling for spelling, _ in reversed(spellings.most_common())}
@@ -53,7 +53,7 @@ class Dataset:
             usual = {name.casefold(): name for name in CATEGORIES}
         return self.relabelled({label: usual[folded(label)] for label in self._all_labels()})
 
-    def relabelled(self, names: Mapping[str, str]) -> "Dataset":
+    def relabelled(self, names: Mapping[str, str]) -> Dataset:
         """Labels that `names` lacks are dropped; an example that thereby loses its only one becomes unlabelled."""
 
         def renamed(example: Example) -> Example:
@@ -64,7 +64,7 @@ class Dataset:
 
         return replace(self, examples=[renamed(example) for example in self.examples])
 
-    def only(self, chosen: Iterable[bool]) -> "Dataset":
+    def only(self, chosen: Iterable[bool]) -> Dataset:
         return replace(self, examples=[one for one, keep in zip(self.examples, chosen, strict=True) if keep])
 
     def space(self) -> LabelSpace:

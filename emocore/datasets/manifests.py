@@ -155,7 +155,7 @@ def read_rows(path: Path) -> list[TableRow]:
 def _json_row(path: Path, line: int, text: str) -> TableRow:
     try:
         record = json.loads(text.strip("\ufeff"))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         record = None
     if not isinstance(record, dict):
         raise UsageError(f'{path}, line {line}: each line should be one JSON object, such as {{"file": "a.jpg", ...}}.')

@@ -47,7 +47,7 @@ def read_fer_plus(path: Path) -> Dataset:
 def _fer_example(row: TableRow) -> Example:
     try:
         pixels = np.array(row.cells["pixels"].split(), np.uint8).reshape(_SIDE, _SIDE)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise row.error(f"pixels should be {_SIDE * _SIDE} numbers from 0 to 255.") from None
     if row.number("emotion") not in range(len(EMOTIONS)):
         raise row.error(f"emotion should be from 0 to 6, not {row.cells['emotion']}.")

@@ -51,7 +51,7 @@ def _content(example: Example, cache: Cache | None) -> Content:
             digest = sha256(example.file)
             look = partial(_look, example.file)
             return Content(digest, *(cache.remembered(look, "look", digest, _SIDE) if cache else look()))
-    except (OSError, InputError):
+    except OSError, InputError:
         pass
     return Content(fingerprint("unreadable", example.file))
 

@@ -56,7 +56,7 @@ class Film:
                 self._sound.close()
             self._mux([*self._stream.encode(), None])
 
-    def _mux(self, packets: "Sequence[av.Packet[av.VideoStream] | None]") -> None:
+    def _mux(self, packets: Sequence[av.Packet[av.VideoStream] | None]) -> None:
         for packet in packets:
             if self._held is not None:
                 if packet is not None:

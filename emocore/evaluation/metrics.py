@@ -38,7 +38,7 @@ class Outcomes:
     predicted: np.ndarray
     groups: np.ndarray
 
-    def __getitem__(self, rows: np.ndarray) -> "Outcomes":
+    def __getitem__(self, rows: np.ndarray) -> Outcomes:
         return Outcomes(self.space, self.truth[rows], self.predicted[rows], self.groups[rows])
 
     @property
@@ -52,7 +52,7 @@ class Outcomes:
         rows = ~np.isnan(self.truth[:, columns] + self.predicted[:, columns]).any(1)
         return self.truth[rows, columns], self.predicted[rows, columns]
 
-    def with_gaps_filled(self) -> "Outcomes":
+    def with_gaps_filled(self) -> Outcomes:
         """No answer counts as a wrong class, a chance of zero or the mean rating."""
         fill = np.r_[np.zeros(len(self.space.classes)), [scale.mean for scale in self.space.ratings.values()]]
         return Outcomes(self.space, self.truth, np.where(np.isnan(self.predicted), fill, self.predicted), self.groups)

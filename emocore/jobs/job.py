@@ -31,7 +31,7 @@ from emocore.results.record import Failure, Record
 from emocore.runtime.device import usable_cores
 
 logger = logging.getLogger(__name__)
-Batches = Generator[Sequence[Record], None, None]
+Batches = Generator[Sequence[Record]]
 
 
 class Job:

@@ -96,7 +96,7 @@ class Scheduler:
         self._begun: deque[_Task] = deque()  # in the order of the inputs
         self._orphans: deque[_Task] = deque()
 
-    def batches(self, inputs: Sequence[Input]) -> Generator[Sequence[Record], None, None]:
+    def batches(self, inputs: Sequence[Input]) -> Generator[Sequence[Record]]:
         waiting = deque(inputs)
         try:
             for _ in range(min(self._workers, len(inputs))):

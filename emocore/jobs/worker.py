@@ -53,7 +53,7 @@ def steps(
     inputs: Sequence[Input],
     annotator: Any = None,
     undisturbed: Callable[[], AbstractContextManager[None]] = nullcontext,
-) -> Generator[Step, None, None]:
+) -> Generator[Step]:
     written = inputs[0].resumed.frame if inputs and inputs[0].resumed else -1
     if annotator and annotator.keeps_sound:
         inputs = [replace(entry, with_sound=True) for entry in inputs]

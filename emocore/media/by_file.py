@@ -4,18 +4,16 @@ import logging
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
-from typing import Generic, TypeVar
 
 from emocore.errors import UsageError
 from emocore.media.tables import TableRow, spelling_key
 
 logger = logging.getLogger(__name__)
-T = TypeVar("T")
 Parts = tuple[str, ...]
 FILE_ALIASES = {"file": ("source", "video", "recording", "filename", "file name", "file_name", "path")}
 
 
-class ByFile(Generic[T]):
+class ByFile[T]:
     """A file may be listed under any ending of its path, with or without its suffix.
 
     Where none fits, it may be listed in other capitals, or under its full path on another machine. In a table with no
@@ -88,7 +86,7 @@ def _endings(parts: Parts) -> Iterator[Parts]:
 def _are_two_files(one: str, other: str) -> bool:
     try:
         return not Path(one).samefile(other)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return False
 
 

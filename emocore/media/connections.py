@@ -86,7 +86,7 @@ class Camera:
 
 class Network(Video):
     @classmethod
-    def at(cls, url: str, source: str, with_sound: bool = False) -> "Network":
+    def at(cls, url: str, source: str, with_sound: bool = False) -> Network:
         try:
             stream = cls(_opened(url, with_sound=with_sound), source, with_sound=with_sound)
             if stream.finite and stream._is("mp4") and stream._stream.codec_context.format is None:
@@ -119,7 +119,7 @@ class Network(Video):
             cause = f"the stream broke off ({_cause(error)})."
         raise InputError(self._source, cause)  # out here, FFmpeg's error with the URL is not chained to it
 
-    def _packets(self) -> Iterator["av.Packet[Any]"]:
+    def _packets(self) -> Iterator[av.Packet[Any]]:
         reached_s = 0.0
         try:
             for packet in super()._packets():

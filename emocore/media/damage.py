@@ -22,7 +22,7 @@ class Damage:
     def note_loss(self) -> None:
         self.is_open = self._awaits_key_packet = True
 
-    def note_packet(self, packet: "av.Packet[Any]") -> None:
+    def note_packet(self, packet: av.Packet[Any]) -> None:
         # MPEG-TS flags the packet before the one that lacks a piece. It does so at the seam of two whole recordings
         # too, where a key frame comes next.
         if packet.is_keyframe:
@@ -60,7 +60,7 @@ class Skips:
     def __init__(self) -> None:
         self._read_to: int | None = None
 
-    def precede(self, packet: "av.Packet[Any]") -> bool:
+    def precede(self, packet: av.Packet[Any]) -> bool:
         """Ask of every stream's packets."""
         if (start := packet.pos) is None:  # an attached cover
             return False

@@ -20,7 +20,7 @@ class Media:
     preroll_s: float = 0.0  # of frames that a trimmed video still holds before its first
 
     @classmethod
-    def of(cls, entry: Input) -> "Media":
+    def of(cls, entry: Input) -> Media:
         if (length_s := duration_s(entry)) is None:
             return cls(None if entry.address else fingerprint(entry.path))
         from emocore.media.seeking import preroll_s  # a run on photos need not load FFmpeg

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,8 +17,6 @@ from emocore.media import photos
 from emocore.media.inputs import Input
 from emocore.media.photos import as_rgb
 from emocore.media.sound import joined
-
-T = TypeVar("T")
 
 MOST_PEOPLE = 2000  # in one frame
 MOST_JOINED = 4000  # passed-over frames whose sound goes to the next one
@@ -49,7 +47,7 @@ class Frame:
         return int(self.image.shape[0])
 
 
-def read_frames(entry: Input, fps: float | None = None) -> Generator[Frame, None, None]:
+def read_frames(entry: Input, fps: float | None = None) -> Generator[Frame]:
     """One frame for a photo; for a video, every frame, or the first of each 1/`fps` seconds."""
     _check_readable(entry)
     picture = photos.open_picture(entry.path, entry.source)
@@ -72,14 +70,14 @@ def read_frames(entry: Input, fps: float | None = None) -> Generator[Frame, None
         )
 
 
-def thinned(
+def thinned[T](
     entry: Input,
     timed: Iterable[tuple[float, T]],
     to_rgb: Callable[[T], np.ndarray],
     fps: float | None,
     is_damaged: Callable[[T], bool] = lambda _: False,
     sound_in: Callable[[T], Sound | None] = lambda _: None,
-) -> Generator[Frame, None, None]:
+) -> Generator[Frame]:
     stretches: deque[Sound] = deque(maxlen=MOST_JOINED)
 
     def listening() -> Iterator[tuple[float, T]]:
@@ -95,7 +93,7 @@ def thinned(
         stretches.clear()
 
 
-def first_of_each(timed: Iterable[tuple[float, T]], fps: float | None) -> Iterator[tuple[int, float, T]]:
+def first_of_each[T](timed: Iterable[tuple[float, T]], fps: float | None) -> Iterator[tuple[int, float, T]]:
     """The first item of each 1/`fps` seconds, with its place among all and its time."""
     last_cell = None
     for index, (time_s, item) in enumerate(timed):

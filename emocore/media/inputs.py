@@ -50,7 +50,7 @@ class Input:
     names: Sequence[str | None] = ()  # of the boxes' people, where the user gave any
 
     @classmethod
-    def named(cls, typed: str | os.PathLike[str], problem: str | None = None) -> "Input":
+    def named(cls, typed: str | os.PathLike[str], problem: str | None = None) -> Input:
         # A name that is not valid Unicode could not be written to JSON.
         source = os.fsencode(typed).decode("utf-8", "backslashreplace")
         if isinstance(typed, str) and is_address(source):

@@ -24,7 +24,7 @@ _FASTER_THAN_LIFE = 1.25
 _PARTING_S = 1.0  # a reader that is stuck on a silent stream is left to time out
 
 
-def newest_frames(entry: Input, fps: float | None = None) -> Generator[tuple[Frame, int | None], None, None]:
+def newest_frames(entry: Input, fps: float | None = None) -> Generator[tuple[Frame, int | None]]:
     """Each frame with the number dropped since the one before; with None for a recording, which loses none."""
     if entry.problem:
         raise InputError(entry.source, entry.problem)

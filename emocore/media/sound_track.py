@@ -46,19 +46,19 @@ class SoundTrack:
         self._nothing = Sound(np.zeros((0, 1 + (codec.channels != 1)), np.float32), codec.sample_rate or 48_000, 0.0)
 
     @classmethod
-    def of(cls, container: InputContainer) -> "SoundTrack | None":
+    def of(cls, container: InputContainer) -> SoundTrack | None:
         """The track that a player chooses, if one can be decoded."""
         default = container.streams.best("audio")
         usable = [stream for stream in container.streams.audio if stream.codec_context is not None]
         return cls(max(usable, key=lambda one: one is default)) if usable else None
 
-    def note_packet(self, packet: "av.Packet[Any]") -> None:
+    def note_packet(self, packet: av.Packet[Any]) -> None:
         if packet.stream_index == self._stream.index:
             with suppress(av.FFmpegError, ValueError):
                 for frame in self._stream.decode(packet):
                     self._add(frame)
 
-    def ahead_of(self, packets: Iterator["av.Packet[Any]"], pictures: av.VideoStream) -> Iterator["av.Packet[Any]"]:
+    def ahead_of(self, packets: Iterator[av.Packet[Any]], pictures: av.VideoStream) -> Iterator[av.Packet[Any]]:
         """The same packets. A file may store sound after its picture, so each comes once its sound has been read."""
         held: deque[tuple[av.Packet[Any], Place]] = deque()
         clock, newest, size = _Clock(), (-1, 0.0), 0
@@ -77,7 +77,7 @@ class SoundTrack:
                 while held and (held[0][1] <= enough or size > _MOST_AHEAD_BYTES):
                     size -= held[0][0].size
                     yield held.popleft()[0]
-        except (av.FFmpegError, OSError):
+        except av.FFmpegError, OSError:
             yield from (packet for packet, _ in held)
             raise
         yield from (packet for packet, _ in held)

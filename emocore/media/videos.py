@@ -136,7 +136,7 @@ class Video:
             self._break = str(error.strerror if isinstance(error, av.FFmpegError) else error)
         yield from self._frames_of(None)
 
-    def _frames_of(self, packet: "av.Packet[Any] | None") -> list[av.VideoFrame]:
+    def _frames_of(self, packet: av.Packet[Any] | None) -> list[av.VideoFrame]:
         try:
             frames = self._stream.decode(packet)
         except av.FFmpegError:
@@ -150,7 +150,7 @@ class Video:
                 frame.pts = None if frame.dts is None else frame.dts - (self._delay or 0)
         return frames
 
-    def _packets(self) -> Iterator["av.Packet[Any]"]:
+    def _packets(self) -> Iterator[av.Packet[Any]]:
         end_s = longest_step_s = 0.0
         skips, is_cut = Skips() if self._is("matroska") else None, False
         packets = self._container.demux()

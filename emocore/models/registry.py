@@ -65,7 +65,7 @@ class Registry(_Strict):
             raise unknown_name("model", name, self.models)
         return self.models[name]
 
-    def extended(self, path: Path) -> "Registry":
+    def extended(self, path: Path) -> Registry:
         """With the entries of a plugin's own file, which is laid out like `models`."""
         added = TypeAdapter(dict[str, ModelEntry]).validate_python(yaml.safe_load(path.read_bytes()))
         if taken := [name for name, entry in added.items() if self.models.get(name, entry) != entry]:

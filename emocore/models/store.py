@@ -32,7 +32,7 @@ class ModelStore:
         self._progress = progress
         self._copies: Mapping[str, Path] = {}
 
-    def preferring(self, copies: Mapping[str, Path]) -> "ModelStore":
+    def preferring(self, copies: Mapping[str, Path]) -> ModelStore:
         """This store, with a trained model's copies in place of the bundled weights of those names."""
         store = copy(self)
         store._copies = copies

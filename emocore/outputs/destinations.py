@@ -8,7 +8,7 @@ from tempfile import TemporaryFile
 from typing import BinaryIO, Protocol
 
 from emocore.errors import EmocoreError, UsageError
-from emocore.files import real_path, replacing
+from emocore.files import replacing
 from emocore.outputs.meta import Meta, meta_path
 from emocore.outputs.reading import journal_of
 from emocore.outputs.tidy import Layout
@@ -158,7 +158,7 @@ def claimed(path: Path, may_exist: bool, remedy: str) -> Iterator[None]:
 
     if not path.parent.is_dir():
         raise UsageError(f"Cannot write {path}: there is no folder {path.parent}. Make it first.")
-    real = real_path(path)
+    real = path.resolve()
     lock_path = real.with_name(f".{real.name}.lock")
     with ExitStack() as held:
         try:

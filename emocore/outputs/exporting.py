@@ -9,7 +9,7 @@ from emocore.analysis.people import People
 from emocore.analysis.recordings import Recording
 from emocore.core.measures import Measure
 from emocore.errors import UsageError
-from emocore.files import real_path, staged
+from emocore.files import staged
 from emocore.media.facts import Media
 from emocore.outputs.destinations import writing
 from emocore.outputs.elan import Tiers, file_names, video_of
@@ -57,7 +57,7 @@ def export_elan(
         files[0].parent.mkdir(exist_ok=True)
         for tiers, file in zip(videos, files, strict=True):
             video = video_of(tiers.source, folders, media.get(tiers.source))
-            tiers.save(stack.enter_context(staged(real_path(file))), file, video)
+            tiers.save(stack.enter_context(staged(file.resolve())), file, video)
     return files
 
 

@@ -37,7 +37,7 @@ class Meta(Part):
     finished_bytes: int | None = Field(default=None, description="The file's size, once every input is done.")
 
     @classmethod
-    def of(cls, pipeline: "Pipeline", inputs: dict[str, int | None], **settings: Any) -> "Meta":
+    def of(cls, pipeline: Pipeline, inputs: dict[str, int | None], **settings: Any) -> Meta:
         assembly = pipeline.assembly
         versions = {"emocore": version(DISTRIBUTION), "python": platform.python_version()}
         for name in assembly.components:
@@ -64,7 +64,7 @@ class Meta(Part):
             started=[datetime.now(UTC).isoformat(timespec="seconds")],
         )
 
-    def changes_since(self, earlier: "Meta") -> list[str]:
+    def changes_since(self, earlier: Meta) -> list[str]:
         """Whatever would make the two runs' records differ, in words."""
         changes = _changes(earlier.settings, self.settings, "")
         for name in self.options.keys() & earlier.options.keys():
@@ -91,7 +91,7 @@ def read_meta(output: Path) -> Meta | None:
     """None if the output has no usable record of its making, which no reader requires."""
     try:
         return Meta.model_validate_json(meta_path(output).read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
 
 

@@ -104,7 +104,7 @@ class Layout:
     written: frozenset[str] = frozenset()  # the fields that explainers fill in
 
     @classmethod
-    def of(cls, assembly: "Assembly") -> "Layout":
+    def of(cls, assembly: Assembly) -> Layout:
         return cls(
             assembly.labels,
             {name: modality.labels for name, modality in assembly.modalities.items()},
@@ -114,7 +114,7 @@ class Layout:
         )
 
     @classmethod
-    def of_header(cls, names: Sequence[str]) -> "Layout":
+    def of_header(cls, names: Sequence[str]) -> Layout:
         def after(prefix: str) -> tuple[str, ...]:
             return tuple(name.removeprefix(prefix) for name in names if name.startswith(prefix))
 
@@ -131,7 +131,7 @@ class Layout:
         return replace(plain, measures=measures)
 
     @classmethod
-    def of_records(cls, records: Iterable[Record]) -> "Layout":
+    def of_records(cls, records: Iterable[Record]) -> Layout:
         labels: dict[str, float] = {}
         values: dict[str, float] = {}
         modalities: dict[str, dict[str, float]] = {}

@@ -123,7 +123,7 @@ def cell_value(text: str, column: str, kind: type) -> Any:
         return None
     try:
         return unescaped(text) if kind is str else _TRUTH[text.upper()] if kind is bool else kind(text)
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         raise ValueError(f"{column} cannot be '{text}'") from None
 
 

@@ -6,14 +6,13 @@ from collections.abc import AsyncGenerator, AsyncIterable, Generator, Iterator
 from concurrent.futures import Future
 from contextlib import closing
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
 _PARTING_S = 5.0  # for the frame in hand; a thread that waits for a lost camera is left to end by itself
 _END: Any = object()
 
 
-async def in_thread(items: Generator[T, None, None], feed: "Feed | None" = None) -> AsyncGenerator[T, None]:
+async def in_thread[T](items: Generator[T], feed: Feed | None = None) -> AsyncGenerator[T]:
     """Each item is made only when it is asked for, so live input still gives its newest frame."""
     requests: SimpleQueue[Future[T] | None] = SimpleQueue()
     closed: Future[None] = Future()
@@ -33,7 +32,7 @@ async def in_thread(items: Generator[T, None, None], feed: "Feed | None" = None)
         await asyncio.wait([asyncio.wrap_future(closed)], timeout=_PARTING_S)
 
 
-def _serve(items: Generator[T, None, None], requests: "SimpleQueue[Future[T] | None]", closed: Future[None]) -> None:
+def _serve[T](items: Generator[T], requests: SimpleQueue[Future[T] | None], closed: Future[None]) -> None:
     closed.set_running_or_notify_cancel()
     try:
         with closing(items):

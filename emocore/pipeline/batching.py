@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import TypeVar
 
 from emocore.core.batch import Batch
 from emocore.errors import InputError
@@ -13,7 +12,6 @@ from emocore.media.frames import Frame, checked_boxes, read_frames
 from emocore.media.inputs import Input
 from emocore.pipeline.session import Session
 
-T = TypeVar("T")
 _PIXELS_PER_FRAME = 1_000_000  # a batch of larger frames holds fewer
 
 
@@ -21,7 +19,7 @@ _PIXELS_PER_FRAME = 1_000_000  # a batch of larger frames holds fewer
 class Portion:
     """Consecutive frames of one stream, or photos, where `stream` is None."""
 
-    stream: "Stream | None"
+    stream: Stream | None
     frames: list[Frame] = field(default_factory=list)
     dropped: int | None = None  # live frames passed over before this one
     perceived: Batch | InputError | None = None
@@ -42,7 +40,7 @@ def portions(
     size: int,
     before_live: Callable[[], object],
     head_start: Callable[[Portion], None] | None,
-) -> Generator[Portion | InputError, None, None]:
+) -> Generator[Portion | InputError]:
     """In the order of the inputs. An input's error comes after its good frames.
 
     `head_start` is called on each portion of a file, while the caller works on the one before.
@@ -58,8 +56,8 @@ def portions(
 
 
 def _started(
-    decoded: Generator[Portion | InputError, None, None], head_start: Callable[[Portion], None]
-) -> Generator[Portion | InputError, None, None]:
+    decoded: Generator[Portion | InputError], head_start: Callable[[Portion], None]
+) -> Generator[Portion | InputError]:
     with closing(decoded):
         for portion in decoded:
             if isinstance(portion, Portion):
@@ -81,9 +79,7 @@ def _live_portions(stream: Stream, fps: float | None) -> Iterator[Portion | Inpu
         yield error
 
 
-def _file_portions(
-    inputs: Iterable[Input], fps: float | None, size: int
-) -> Generator[Portion | InputError, None, None]:
+def _file_portions(inputs: Iterable[Input], fps: float | None, size: int) -> Generator[Portion | InputError]:
     portion = Portion(None)
     for stream, item in _decoded(inputs, fps):
         if portion.frames and (stream is not portion.stream or isinstance(item, InputError)):
@@ -112,7 +108,7 @@ def _decoded(inputs: Iterable[Input], fps: float | None) -> Iterator[tuple[Strea
             yield None, error
 
 
-def read_ahead(items: Generator[T, None, None]) -> Generator[T, None, None]:
+def read_ahead[T](items: Generator[T]) -> Generator[T]:
     """Make the next item in another thread while the caller works on this one."""
     with closing(items), ThreadPoolExecutor(1, "emocore-reader") as reader:
         item = next(items, None)  # in this thread, where Ctrl-C can end the long way to a resumed video's break

@@ -5,7 +5,7 @@ import os
 from collections.abc import AsyncGenerator, AsyncIterable, Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -27,8 +27,6 @@ from emocore.results.record import Failure, Record, Result
 from emocore.runtime.device import CPU, TORCH_CPU
 from emocore.runtime.resources import Resources
 
-T = TypeVar("T", bound=Batch | Sequence[Frame])
-R = TypeVar("R")
 Named = str | os.PathLike[str]
 _CPU_BATCH, _GPU_BATCH = 8, 64
 logging.getLogger("emocore").addHandler(logging.NullHandler())
@@ -93,7 +91,7 @@ class Pipeline:
 
     def stream(
         self, source: Named | Iterable[Any], *, frame_rate: float = 30.0, reconnect_s: float = RECONNECT_S
-    ) -> Generator[Result, None, None]:
+    ) -> Generator[Result]:
         """Yield a result for each frame, in order. Live input gives its newest frame each time.
 
         Args:
@@ -128,7 +126,7 @@ class Pipeline:
         *,
         frame_rate: float = 30.0,
         reconnect_s: float = RECONNECT_S,
-    ) -> AsyncGenerator[Result, None]:
+    ) -> AsyncGenerator[Result]:
         """`stream` for `async for`. The analysis runs in another thread, and frames may come from an async iterable."""
         from emocore.pipeline.asynchronous import Feed, in_thread  # asyncio is slow to import
 
@@ -136,7 +134,7 @@ class Pipeline:
         results = self.stream(frames, frame_rate=frame_rate, reconnect_s=reconnect_s)
         return in_thread(results, frames if isinstance(frames, Feed) else None)
 
-    def run(self, inputs: Named | Iterable[Named | Input]) -> Generator[Record, None, None]:
+    def run(self, inputs: Named | Iterable[Named | Input]) -> Generator[Record]:
         """Yield the records that `emocore run` writes: a bad input gives a `Failure`, and the rest go on.
 
         Args:
@@ -145,7 +143,7 @@ class Pipeline:
         for outcome in self.analyse([inputs] if isinstance(inputs, str | os.PathLike) else inputs):
             yield from records_of(outcome)
 
-    def analyse(self, inputs: Iterable[Named | Input]) -> Generator[Analysis | InputError, None, None]:
+    def analyse(self, inputs: Iterable[Named | Input]) -> Generator[Analysis | InputError]:
         """`run`, batch by batch, with the pictures and cues behind the results."""
         size = self.settings.batch_size or (_CPU_BATCH if self.resources.device in (CPU, TORCH_CPU) else _GPU_BATCH)
         head_start = self._perceive if self.resources.threads > 1 else None
@@ -235,7 +233,7 @@ def _finished(session: Session, portion: Portion) -> Analysis | InputError:
     return batch if isinstance(batch, InputError) else _attempt(session.interpret, batch)
 
 
-def _attempt(step: Callable[[T], R], given: T) -> R | InputError:
+def _attempt[T: Batch | Sequence[Frame], R](step: Callable[[T], R], given: T) -> R | InputError:
     try:
         return step(given)
     except InputError as error:

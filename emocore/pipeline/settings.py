@@ -4,7 +4,7 @@ import os
 import reprlib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
@@ -13,7 +13,6 @@ from emocore.files import expanded
 from emocore.media.tables import read_text
 from emocore.pipeline.typed_yaml import parsed
 
-M = TypeVar("M", bound=BaseModel)
 _SHORT = reprlib.Repr()
 _SHORT.maxlevel, _SHORT.maxstring, _SHORT.maxother = 2, 200, 200
 
@@ -54,7 +53,7 @@ class Settings(BaseModel):
         return folder
 
 
-def validated(model: type[M], values: dict[str, Any], owner: str = "") -> M:
+def validated[M: BaseModel](model: type[M], values: dict[str, Any], owner: str = "") -> M:
     """Build settings or a component's options, with errors that point at the key."""
     prefix = f"{owner}." if owner else ""
     try:

@@ -25,7 +25,7 @@ class _Loader(yaml.SafeLoader):
     def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
         try:
             return super().construct_object(node, deep=True)
-        except (ValueError, LookupError, TypeError):
+        except ValueError, LookupError, TypeError:
             problem = f"this is no valid {node.tag.rpartition(':')[2]}. If it is text, put it in quotes"
             raise yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark) from None
 

@@ -58,7 +58,11 @@ class Sketches:
         self._step_s = 0.0
 
     def add(self, time_s: float, people: Sequence[Person]) -> None:
-        if self._last is not None and len(people) == len(self._last) and all(map(_look_alike, people, self._last)):
+        if (
+            self._last is not None
+            and len(people) == len(self._last)
+            and all(map(_look_alike, people, self._last, strict=True))
+        ):
             return
         text = json_text(
             [[one.id, one.name, one.emotion, int(is_flagged(one)), *map(round, one.box)] for one in people]

@@ -103,7 +103,7 @@ def _thumbnail(entry: Input, width: int, height: int, side: int) -> str | None:
                 return None
             picture.draft(None, (side, side))  # a JPEG is then decoded at a fraction of its size
             return _data_url(upright_rgb(picture, entry.source), side)
-    except (InputError, OSError):
+    except InputError, OSError:
         return None
 
 

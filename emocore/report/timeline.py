@@ -39,7 +39,7 @@ class _Bin:
     def lacks(self, troubles: set[_Trouble]) -> bool:
         return len(self.glimpses) < _MOST_GLIMPSES and bool(troubles.difference(*(one[0] for one in self.glimpses)))
 
-    def joined(self, later: "_Bin | None") -> "_Bin":
+    def joined(self, later: _Bin | None) -> _Bin:
         parts = [self, later] if later else [self]
         shown = next((one for one in parts if one.is_illustrated), self)
         whole = _Bin(self.start_s, shown.sample, shown.is_illustrated)

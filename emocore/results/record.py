@@ -173,11 +173,11 @@ class Result(Part):
     shot: int | None = Field(default=None, description="Video only: it goes up by one at each cut.")
 
     # Tables and pictures are made of records, so these two are looked up by name: a record imports neither.
-    def to_dataframe(self) -> "DataFrame":
+    def to_dataframe(self) -> DataFrame:
         """One row per person."""
         return pkgutil.resolve_name("emocore.outputs.dataframe:to_dataframe")([self])
 
-    def draw(self, image: object | None = None) -> "Image":
+    def draw(self, image: object | None = None) -> Image:
         """The result on `image`, an (H, W, 3) RGB uint8 array or a PIL image, or on the file that it came from."""
         return pkgutil.resolve_name("emocore.drawing.overlay:drawn")(self, image)
 

@@ -56,7 +56,7 @@ class Crop(Cut):
         image, region = self._windowed()
         return region.crop(image, self.side, antialias=self.antialias, extend=self.extend)
 
-    def detached(self) -> "Crop":
+    def detached(self) -> Crop:
         """With its own copy of the window, so that it can outlive the picture."""
         image, region = self._windowed()
         return replace(self, image=image.copy(), region=region, window=None)

@@ -11,7 +11,7 @@ def graph_stem(spec: NetworkSpec) -> Path | None:
     module, _, function = spec.builder.partition(":")
     try:
         found = importlib.util.find_spec(module)  # which, unlike an import, needs no torch
-    except (ImportError, ValueError):
+    except ImportError, ValueError:
         return None
     name = f"{module.rpartition('.')[2]}.{function}"
     return Path(found.origin).with_name("graphs") / name if found and found.origin else None

@@ -12,7 +12,7 @@ class Ranges(BaseModel):
     tensors: dict[str, tuple[float, float]]  # lowest and highest, by name in the graph
 
     @classmethod
-    def read(cls, path: Path) -> "Ranges":
+    def read(cls, path: Path) -> Ranges:
         return cls.model_validate_json(path.read_bytes())
 
     def steps(self, tensor: str) -> tuple[float, int]:

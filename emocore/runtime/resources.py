@@ -9,7 +9,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from safetensors.numpy import load_file
@@ -23,8 +22,6 @@ from emocore.runtime.onnx_runner import onnx_runner, prepare_in_child
 from emocore.runtime.ranges import Ranges
 
 logger = logging.getLogger(__name__)
-T = TypeVar("T")
-R = TypeVar("R")
 
 _GPU_ROWS_FACTOR = 8
 _TFLITE_ROWS = 32
@@ -98,7 +95,7 @@ class Resources:
         """Whether many rows cost a network little more than one."""
         return self.device != CPU
 
-    def spread(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    def spread[T, R](self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
         """`map` over the pipeline's threads, for work that releases the GIL. `function` may call it too."""
         if len(items) < 2 or self.threads == 1:
             return [function(item) for item in items]

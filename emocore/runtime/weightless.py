@@ -22,7 +22,7 @@ class Layout(BaseModel):
     metadata: dict[str, str]
 
     @classmethod
-    def of(cls, path: Path) -> "Layout":
+    def of(cls, path: Path) -> Layout:
         with safe_open(path, "numpy") as file:
             shapes = {name: file.get_slice(name).get_shape() for name in file.keys()}  # noqa: SIM118
             return cls(shapes=shapes, metadata=file.metadata() or {})
@@ -44,7 +44,7 @@ class Weightless:
     purpose: Purpose
 
     @classmethod
-    def read(cls, path: Path) -> "Weightless":
+    def read(cls, path: Path) -> Weightless:
         model = onnx.load(path)
         return cls(model, Purpose.model_validate_json({one.key: one.value for one in model.metadata_props}[_KEY]))
 

@@ -1,7 +1,7 @@
 """What a request may choose, and plain words for what is wrong with one."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from starlette.datastructures import QueryParams
@@ -25,10 +25,7 @@ class LiveChoices(Choices):
     source: str = Field(default="live", min_length=1, max_length=200, description="What the records call the stream.")
 
 
-C = TypeVar("C", bound=Choices)
-
-
-def chosen(kind: type[C], query: QueryParams) -> C:
+def chosen[C: Choices](kind: type[C], query: QueryParams) -> C:
     for name in query:
         if name != "modalities" and len(set(query.getlist(name))) > 1:
             raise UsageError(f"The query parameter `{name}` is given more than once. Keep one.")

@@ -74,12 +74,12 @@ class Gate:
             return
         try:
             await self._app(scope, client.receive, client.send)
-        except (TimeoutError, CancelledError):
+        except TimeoutError, CancelledError:
             pass  # the client stopped reading, or the server is stopping; either way the connection is cut
         finally:
             self._admitted.discard(client)
 
-    def _admit(self, client: "_Client") -> None:
+    def _admit(self, client: _Client) -> None:
         if len(self._admitted) >= self._limits.workers + self._limits.queue:
             slowest = max(self._admitted, key=lambda one: one.behind_s)
             if slowest.behind_s <= self._limits.busy_patience_s:

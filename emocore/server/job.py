@@ -7,7 +7,7 @@ from copy import copy
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO
 
 import anyio
 
@@ -22,8 +22,6 @@ from emocore.server.choices import Choices
 from emocore.server.updates import Updates
 
 _MOST_KEPT = 32
-
-T = TypeVar("T")
 
 
 class Variants:
@@ -107,5 +105,5 @@ class Job:
             outcome = next(self._outcomes, None)
         return () if outcome is None else records_of(outcome)
 
-    async def _in_turn(self, work: Callable[..., T], *arguments: object) -> T:
+    async def _in_turn[T](self, work: Callable[..., T], *arguments: object) -> T:
         return await anyio.to_thread.run_sync(work, *arguments, limiter=self._turns)

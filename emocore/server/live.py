@@ -64,7 +64,7 @@ class Live:
             if breach:
                 await self._socket.send_json({"detail": breach.detail})
                 await self._socket.close(breach.code)
-        except* (WebSocketDisconnect, TimeoutError):
+        except* WebSocketDisconnect, TimeoutError:
             pass  # the client has left, or has stopped reading
 
     async def _listen(self) -> _Breach | None:

@@ -24,7 +24,7 @@ class Fitted:
     bias: np.ndarray
     held_out: np.ndarray  # each row's outputs from a head that was fitted without its fold
 
-    def scaled(self, slope: np.ndarray | float, offset: np.ndarray | float = 0.0) -> "Fitted":
+    def scaled(self, slope: np.ndarray | float, offset: np.ndarray | float = 0.0) -> Fitted:
         return Fitted(self.weights * slope, self.bias * slope + offset, self.held_out * slope + offset)
 
 

@@ -38,7 +38,7 @@ class Origin(BaseModel):
     weights: dict[str, str]  # SHA-256, by the name in the registry or of the file
 
     @classmethod
-    def of(cls, component: Component) -> "Origin":
+    def of(cls, component: Component) -> Origin:
         digests = component.resources.digests
         return cls(revision=component.revision, weights={Path(name).name: one for name, one in digests.items()})
 
@@ -103,7 +103,7 @@ class Model:
     _arrays: Mapping[str, np.ndarray]
 
     @classmethod
-    def load(cls, folder: Path) -> "Model":
+    def load(cls, folder: Path) -> Model:
         description = _described(folder)
         for name in {ARRAYS, *description.files}:
             if not (folder / name).is_file() or sha256(folder / name) != description.files.get(name):
@@ -173,7 +173,7 @@ def check_destination(folder: Path, overwrite: bool) -> None:
     if folder.exists() and any(not path.name.startswith(".") for path in folder.iterdir()):
         try:
             _described(folder)
-        except (UsageError, ModelError):
+        except UsageError, ModelError:
             raise UsageError(f"{folder} holds other files and is no model. Choose a new or empty folder.") from None
         if not overwrite:
             raise UsageError(f"{folder} already holds a model. Add --overwrite to replace it, or choose another name.")

@@ -38,7 +38,7 @@ class NetworkFile:
     head: Mapping[str, np.ndarray]  # the calibrated last layer's `weights` and `bias`, and the classes' `prior`
 
     @classmethod
-    def read(cls, path: Path) -> "NetworkFile":
+    def read(cls, path: Path) -> NetworkFile:
         with safe_open(path, "numpy") as file:
             about, arrays = json.loads(file.metadata()[_KEY]), {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         if about["format"] > FORMAT:

@@ -25,7 +25,7 @@ class Scale(BaseModel):
     spread: float
 
     @classmethod
-    def of(cls, ratings: np.ndarray) -> "Scale":
+    def of(cls, ratings: np.ndarray) -> Scale:
         return cls(low=ratings.min(), high=ratings.max(), mean=ratings.mean(), spread=ratings.std() or 1.0)
 
     @property
@@ -128,7 +128,7 @@ class LabelledRows:
     folds: np.ndarray  # (N,) from 0; one person or video is in one fold
 
     @classmethod
-    def joined(cls, parts: Sequence["LabelledRows"]) -> "LabelledRows":
+    def joined(cls, parts: Sequence[LabelledRows]) -> LabelledRows:
         columns = zip(*((one.targets, one.weights, one.folds) for one in parts), strict=True)
         return cls(parts[0].space, *map(np.concatenate, columns))
 
@@ -137,5 +137,5 @@ class LabelledRows:
         """Weighted, with half an example added so that no share is 0."""
         return self.weights @ np.nan_to_num(self.targets[:, self.space.class_columns]) + 0.5
 
-    def __getitem__(self, rows: np.ndarray) -> "LabelledRows":
+    def __getitem__(self, rows: np.ndarray) -> LabelledRows:
         return LabelledRows(self.space, self.targets[rows], self.weights[rows], self.folds[rows])

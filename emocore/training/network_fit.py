@@ -42,7 +42,7 @@ class NetworkFit:
         self.arrays: dict[str, dict[str, np.ndarray]] = {}
         self.files: dict[str, Weights] = {}
 
-    def trainer(self, prepared: Prepared, seed: int, scratch: Cache) -> "NetworkTrainer":
+    def trainer(self, prepared: Prepared, seed: int, scratch: Cache) -> NetworkTrainer:
         """Its rows are the training split's, then the validation split's."""
         from emocore.trained.calibration import UNSEEN
         from emocore.training.network_trainer import NetworkTrainer

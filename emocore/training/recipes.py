@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from pydantic import BaseModel
 from safetensors.numpy import save_file
 
 from emocore.core.catalog import DISTRIBUTION, Catalog
@@ -27,7 +28,7 @@ from emocore.extras import naming_the_extra
 from emocore.files import expanded
 from emocore.models.store import ModelStore
 from emocore.pipeline.pipeline import Pipeline
-from emocore.pipeline.settings import M, validated
+from emocore.pipeline.settings import validated
 from emocore.runtime.device import torch_name
 from emocore.runtime.resources import Resources
 from emocore.trained.calibration import CALIBRATING, matrix_scaling, network_scaling, temperature
@@ -92,7 +93,7 @@ class RecipeRun:
         kind = Catalog().load(name, "provider")
         return kind(kind.Options(), resources)
 
-    def design_as(self, kind: type[M]) -> M:
+    def design_as[M: BaseModel](self, kind: type[M]) -> M:
         return validated(kind, dict(self.design), "design")
 
     def path(self, name: str) -> Path:
@@ -104,20 +105,20 @@ class RecipeRun:
 
     def trainer(
         self, modality: type[NetworkModality], inputs: list[np.ndarray], labelled: LabelledRows
-    ) -> "NetworkTrainer":
+    ) -> NetworkTrainer:
         """For inputs that come from a table or a simulation."""
         from emocore.training.network_trainer import NetworkBuilder, NetworkTrainer  # it imports torch
 
         return NetworkTrainer(NetworkBuilder(modality, self.design, self.bundled), inputs, labelled, SEED, self.cache)
 
-    def trainer_on(self, manifest: Path, name: str, **options: Any) -> tuple["NetworkTrainer", Prepared]:
+    def trainer_on(self, manifest: Path, name: str, **options: Any) -> tuple[NetworkTrainer, Prepared]:
         """As `emocore train --network` would take the manifest."""
         with self.pipeline(name, options={name: options}) as pipeline:
             fit = NetworkFit(pipeline, self.design, pipeline.assembly.fusion)
             prepared = prepare(read_dataset(manifest), pipeline, self.cache, SEED, progress=True, inputs=True)
             return fit.trainer(prepared, SEED, self.cache), prepared
 
-    def finish(self, name: str, trainer: "NetworkTrainer") -> None:
+    def finish(self, name: str, trainer: NetworkTrainer) -> None:
         self.path(name).write_bytes(trainer.run()[0].serialised())
 
 

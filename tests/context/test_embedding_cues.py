@@ -83,7 +83,7 @@ class TestEveryCue:
 )
 def test_the_batch_size_changes_nothing(kind, steps, size):
     gaps, greys, cuts = zip(*steps, strict=True)
-    frames, shots = list(map(frame, greys, np.cumsum(gaps).tolist())), np.cumsum(cuts).tolist()
+    frames, shots = list(map(frame, greys, np.cumsum(gaps).tolist(), strict=True)), np.cumsum(cuts).tolist()
     whole, stream, parts = Stream(kind).cue(frames, shots=shots), Stream(kind), []
     for start in range(0, len(frames), size):
         parts += stream.cue(frames[start : start + size], shots=shots[start : start + size])

@@ -22,7 +22,7 @@ def test_the_recipe_trusts_the_informed_modality_and_removes_its_bias_on_dominan
 
     def answers(scores, categories, ratings):
         dimensions = [dict(zip(DIMENSIONS, row, strict=True)) for row in ratings]
-        return list(map(Evidence, scores, categories, dimensions))
+        return list(map(Evidence, scores, categories, dimensions, strict=True))
 
     scores, categories, ratings = beliefs()
     labels = EmoticLabels(1.0 * (rng.random(categories.shape) < categories), rng.multinomial(1, scores), ratings)

@@ -145,7 +145,7 @@ def test_interlaced_video_shows_each_first_field_whole(tmp_path, astronaut, enco
     path = encode(tmp_path / "a.ts", tagged, options=INTERLACED, pix_fmt="yuv422p")
     frames = list(read_frames(Input.named(path)))
     assert [frame.time_s for frame in frames] == pytest.approx(np.arange(6) / 25)
-    assert min(map(distance, woven, moments[::2])) > 10
+    assert min(map(distance, woven, moments[::2], strict=True)) > 10
     errors = [distance(frame.image, moment) for frame, moment in zip(frames, moments[::2], strict=True)]
     assert max(errors) < 5
 

@@ -1,15 +1,28 @@
 """Our landmarks against those of the mediapipe library, which runs the same networks in Google's own graph."""
 
+import os
+import sys
+
 import cv2
 import numpy as np
 import pytest
 
 from emocore import Pipeline
+from emocore.errors import UsageError
 from emocore.testing import contract_checks
 
-pytest.importorskip("mediapipe", reason="needs the mediapipe extra")
+VARIABLE = "EMOCORE_MEDIAPIPE_PYTHON"
+with_mediapipe = pytest.mark.skipif(VARIABLE not in os.environ, reason=f"needs {VARIABLE}")
 
 
+@pytest.mark.parametrize("python", ["", "no-such-python", sys.executable])
+def test_a_python_without_mediapipe_is_refused_with_the_remedy(python, monkeypatch):
+    monkeypatch.setenv(VARIABLE, python)
+    with pytest.raises(UsageError, match=f"Set {VARIABLE} to a Python"):
+        Pipeline("posture", providers=["mediapipe"])
+
+
+@with_mediapipe
 @pytest.mark.parametrize("degrees", [0, 12])
 def test_landmarks_agree_with_holistic(astronaut, degrees):
     photo = cv2.warpAffine(astronaut, cv2.getRotationMatrix2D((225, 200), degrees, 1), (512, 512))
@@ -27,6 +40,7 @@ def test_landmarks_agree_with_holistic(astronaut, degrees):
     assert ours.results[0].people[0].emotion == theirs.results[0].people[0].emotion == "happy"
 
 
+@with_mediapipe
 @pytest.mark.parametrize("check", contract_checks("mediapipe", modalities=["face", "posture"]), ids=str)
 def test_contract(check):
     check()

@@ -12,7 +12,7 @@ from emocore.testing import ContractError, contract_checks
 from emocore_plugins.gait.modality import GaitModality, GaitReader
 
 CATALOG = Catalog()
-# The mediapipe provider needs an extra, and is checked beside its other tests.
+# The mediapipe provider needs an environment of its own, and is checked beside its other tests.
 BUNDLED = [
     name for name in CATALOG.names() if CATALOG.entry(name).origin.startswith(DISTRIBUTION) and name != "mediapipe"
 ]

@@ -7,20 +7,19 @@ Every parameter has a first axis of K ensemble members, and so has every result.
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from types import ModuleType
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from emocore.plugin import Evidence, LabelSpace, Learned, Modality, Readings
 
-A = TypeVar("A")
 _MOST_SPREADS = 4  # a picture unlike the training ones must not push the network far out
 
 Array = Any  # of torch or of NumPy
 Shapes = dict[str, tuple[int, ...]]
 
 
-class Streams(NamedTuple, Generic[A]):
+class Streams[A](NamedTuple):
     """For N people, M modalities and W outputs; zero wherever something is missing."""
 
     opinions: A  # (N, M, W) each modality's own outputs, less their usual value

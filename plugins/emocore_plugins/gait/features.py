@@ -42,7 +42,7 @@ class Walks:
     travel: np.ndarray  # (N, 2): how fast the body crosses the picture, and how fast it grows, in body sizes a second
 
     @classmethod
-    def of(cls, windows: Sequence[PoseWindow]) -> "Walks":
+    def of(cls, windows: Sequence[PoseWindow]) -> Walks:
         times_s = np.stack([window.times_s - window.times_s[-1] for window in windows])
         pixels = np.stack([window.points[:, FIRST_KEYPOINT:] for window in windows]) @ (1, 1j)
         seen = np.stack([window.visibility[:, FIRST_KEYPOINT:] for window in windows]) >= VISIBLE
@@ -101,7 +101,7 @@ class Measured:
     waves: np.ndarray  # (N, F, W) how strongly the limbs move at each of STRIDES_HZ, and at twice that rate
     travel: np.ndarray  # (N, 2)
 
-    def __getitem__(self, rows: np.ndarray) -> "Measured":
+    def __getitem__(self, rows: np.ndarray) -> Measured:
         return Measured(self.moments[rows], self.waves[rows], self.travel[rows])
 
 

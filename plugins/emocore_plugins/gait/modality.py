@@ -43,7 +43,7 @@ class Perceptron:
     bias: np.ndarray
 
     @classmethod
-    def of(cls, arrays: Mapping[str, np.ndarray], name: str) -> "Perceptron":
+    def of(cls, arrays: Mapping[str, np.ndarray], name: str) -> Perceptron:
         return cls(*(arrays[f"{name}.{field.name}"] for field in fields(cls)))
 
     def arrays(self, name: str) -> dict[str, np.ndarray]:

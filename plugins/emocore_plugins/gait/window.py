@@ -21,7 +21,7 @@ class PoseWindow:
     points: np.ndarray  # (SLOTS, 17, 2) COCO's keypoints in pixels
     visibility: np.ndarray  # (SLOTS, 17); 0 for a cell without a pose
 
-    def extended(self, pose: Pose, time_s: float) -> "PoseWindow":
+    def extended(self, pose: Pose, time_s: float) -> PoseWindow:
         newest_s = self.times_s[-1]
         cells = SLOTS if np.isnan(newest_s) else min(int(tick(time_s, PERIOD_S) - tick(newest_s, PERIOD_S)), SLOTS)
         if cells <= 0:

@@ -40,10 +40,10 @@ class Photos:
     labels: np.ndarray  # (N,) indices of GROUP_LABELS
     groups: np.ndarray  # (N,) photos of one group stay in one fold
 
-    def __getitem__(self, rows: np.ndarray) -> "Photos":
+    def __getitem__(self, rows: np.ndarray) -> Photos:
         return Photos(self.embeddings[rows], self.votes[rows], self.labels[rows], self.groups[rows])
 
-    def __add__(self, more: "Photos") -> "Photos":
+    def __add__(self, more: Photos) -> Photos:
         return Photos(*(np.concatenate(pair) for pair in zip(vars(self).values(), vars(more).values(), strict=True)))
 
     def folds(self, seed: int = 0) -> list[tuple[np.ndarray, np.ndarray]]:

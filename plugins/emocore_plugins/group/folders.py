@@ -83,4 +83,4 @@ def observe(photos: Sequence[Path], **settings: Any) -> Iterator[Observation | I
             elif (frame := outcome.batch.frames[0]).time_s is not None:
                 raise InputError(frame.source, "it is a video, and only photos can be used. Move it elsewhere.")
             else:
-                yield from map(Observation, outcome.batch.cues["scene_embedding"], faces_by_frame(outcome))
+                yield from map(Observation, outcome.batch.cues["scene_embedding"], faces_by_frame(outcome), strict=True)

@@ -123,7 +123,7 @@ class GroupModel:
             raise ModelError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str] | None = None, resources: Resources | None = None) -> "GroupModel":
+    def load(cls, path: str | os.PathLike[str] | None = None, resources: Resources | None = None) -> GroupModel:
         """A user's network or, with no path, the built-in one."""
         resources = resources or Resources()
         source = "group-network" if path is None else expanded(Path(path))

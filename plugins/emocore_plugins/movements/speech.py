@@ -45,7 +45,7 @@ class Window:
     was_speaking: bool = False
 
     @classmethod
-    def after(cls, earlier: "Window | None", time_s: float, moment: np.ndarray) -> "Window":
+    def after(cls, earlier: Window | None, time_s: float, moment: np.ndarray) -> Window:
         if earlier is None:
             return cls(np.array([time_s]), moment[None])
         kept = earlier.times_s >= time_s + _GRID_S[0] - _LONGEST_STEP_S

@@ -12,7 +12,7 @@ _PROVIDERS = [
     ("face_mesh", "people:FaceMesh", "Each person's face and its 468 points"),
     ("pose", "pose:Poses", "BlazePose joints and body mask"),
     ("living", "statues:Living", "Tells people from statues, mannequins and dolls"),
-    ("mediapipe", "holistic:Holistic", "Pose and face mesh from the mediapipe library (an extra)"),
+    ("mediapipe", "holistic:Holistic", "Pose and face mesh from the mediapipe library, in its own environment"),
 ]
 
 

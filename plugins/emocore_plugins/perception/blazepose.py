@@ -37,7 +37,7 @@ class PoseFitter:
     def fit(self, rows: Sequence[Row], regions: Sequence[Region]) -> list[Fit]:
         fits = []
         for start in range(0, len(rows), 32):  # the outputs are large, so a crowd goes in parts
-            crops = list(map(_crop, rows[start : start + 32], regions[start : start + 32]))
+            crops = list(map(_crop, rows[start : start + 32], regions[start : start + 32], strict=True))
             for row, crop, *outputs in zip(rows[start:], crops, *self._network(crops), strict=False):
                 fits.append(_fit(row, crop.region, partial(self._silhouette, crop.detached()), *outputs))
         return fits

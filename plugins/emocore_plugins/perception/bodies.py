@@ -98,7 +98,7 @@ class GreyFrame:
         size = [max(round(side * self.scale), 1) for side in image.shape[1::-1]]
         self.pixels = cv2.cvtColor(cv2.resize(image, size), cv2.COLOR_RGB2GRAY)
 
-    def shifts(self, earlier: "GreyFrame", boxes: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    def shifts(self, earlier: GreyFrame, boxes: np.ndarray, expected: np.ndarray) -> np.ndarray:
         """(N, 2): how far the content of each box has moved since `earlier`; as `expected` where it is hidden."""
         shifts = expected.copy()
         if not len(boxes):
@@ -117,14 +117,14 @@ class GreyFrame:
                 shifts[index] = list(map(median, moves[index, followed].T.tolist()))  # np.median is slow on so few
         return shifts
 
-    def changes(self, earlier: "GreyFrame") -> np.ndarray:
+    def changes(self, earlier: GreyFrame) -> np.ndarray:
         return np.asarray(cv2.absdiff(self.pixels, earlier.pixels) > 30)
 
     def parts(self, boxes: np.ndarray) -> list[tuple[slice, slice]]:
         corners = np.maximum(boxes[:, :4] * self.scale, 0).astype(int).tolist()
         return [(slice(top, bottom + 1), slice(left, right + 1)) for left, top, right, bottom in corners]
 
-    def change_outside(self, earlier: "GreyFrame", boxes: np.ndarray) -> float:
+    def change_outside(self, earlier: GreyFrame, boxes: np.ndarray) -> float:
         """The share of the picture that has changed away from the boxes."""
         changed = self.changes(earlier)
         for part in self.parts(boxes):

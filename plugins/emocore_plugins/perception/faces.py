@@ -137,7 +137,7 @@ class Faces(Provider):
         looks, _ = self._search.second_look(image, lost, self.options.threshold)
         trails = [before.face.trail for before, look in zip(lost, looks, strict=True) if look]
         refound = self._search.fitted(image, [look for look in looks if look])
-        return without_repeats(finds + list(map(_on_trail, refound, trails)))
+        return without_repeats(finds + list(map(_on_trail, refound, trails, strict=True)))
 
 
 def _on_trail(find: Find, trail: int) -> Find:

@@ -5,12 +5,9 @@ A region stays where it is until its subject has drifted, so the next frames' wo
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import Generic, TypeVar
 
 from emocore.geometry import Region
 
-Job = TypeVar("Job", bound=Hashable)
-Answer = TypeVar("Answer")
 _MOST_DRIFT = 0.04  # of the region's side
 _MOST_TURN = 0.08  # radians
 
@@ -24,7 +21,7 @@ def held(earlier: Region | None, wanted: Region) -> Region:
     return wanted if earlier is None or has_drifted(earlier, wanted) else earlier
 
 
-class Lookahead(Generic[Job, Answer]):
+class Lookahead[Job: Hashable, Answer]:
     """For one batch. If `eager`, a job takes along those that are likely to follow; a wrong guess only costs time."""
 
     def __init__(self, work: Callable[[list[Job]], Sequence[Answer]], eager: bool) -> None:

@@ -38,7 +38,7 @@ class Look:
     axes: np.ndarray | None = None  # (2, 3) across a head and down it
 
     @classmethod
-    def of(cls, samples: np.ndarray, seen: np.ndarray, lit_like: int, axes: np.ndarray | None = None) -> "Look":
+    def of(cls, samples: np.ndarray, seen: np.ndarray, lit_like: int, axes: np.ndarray | None = None) -> Look:
         """From (N, 3) uint8 samples, of which the first `lit_like` tell the brightness."""
         colours = _TONES.take(samples)
         colours *= 3 * lit_like / colours[:lit_like].sum()
@@ -46,16 +46,16 @@ class Look:
         contrast = float((weights @ np.abs(colours - weights @ colours)).sum()) / 3
         return cls(colours, seen, max(contrast, _LEAST_CONTRAST), axes)
 
-    def difference(self, other: "Look") -> float:
+    def difference(self, other: Look) -> float:
         """In units of their contrast, so that hazy and vivid footage compare alike. Strangers are about 0.7 apart."""
         shared = self.seen * other.seen
         errors = np.minimum(self._errors(other, self.colours - other.colours), _MOST_PER_POINT)
         return float(errors @ shared / count) if (count := shared.sum()) else _MOST_PER_POINT
 
-    def nearest(self, others: Sequence["Look"]) -> float:
+    def nearest(self, others: Sequence[Look]) -> float:
         return min(map(self.difference, others), default=np.inf)
 
-    def is_partly(self, other: "Look") -> bool:
+    def is_partly(self, other: Look) -> bool:
         """Whether a third of it is unchanged, as when a hand or a cup covers the rest."""
         shared = self.seen * other.seen > 0
         if not shared.any():
@@ -64,14 +64,14 @@ class Look:
         errors = self._errors(other, ours * np.median(theirs / ours) - theirs)
         return bool((errors < _UNCHANGED).mean() > 1 / 3)
 
-    def turn_to(self, other: "Look") -> float:
+    def turn_to(self, other: Look) -> float:
         """The angle between two heads' poses, in radians."""
         if self.axes is None or other.axes is None:
             return 0.0
         lengths = np.linalg.norm(self.axes, axis=1) * np.linalg.norm(other.axes, axis=1)
         return float(np.arccos(((self.axes * other.axes).sum(1) / (lengths + 1e-9)).min().clip(-1, 1)))
 
-    def _errors(self, other: "Look", differences: np.ndarray) -> np.ndarray:
+    def _errors(self, other: Look, differences: np.ndarray) -> np.ndarray:
         return np.asarray(np.abs(differences) @ np.full(3, 2 / 3 / (self.contrast + other.contrast), np.float32))
 
 

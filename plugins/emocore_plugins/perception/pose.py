@@ -45,7 +45,7 @@ class _Aim:
         left, top, right, bottom = (row.figure.box - self.box).tolist()
         return replace(self.region, x=self.region.x + (left + right) / 2, y=self.region.y + (top + bottom) / 2)
 
-    def after(self, fit: Fit, row: Row) -> "_Aim":
+    def after(self, fit: Fit, row: Row) -> _Aim:
         if has_drifted(self.region_for(row), fit.next_region):
             return _Aim(fit.next_region, row.figure.box, self.steadiness // 2)
         return replace(self, steadiness=min(self.steadiness + 2, _POSES_AHEAD))

@@ -44,7 +44,7 @@ class Appearance:
     head: Look | None
 
     @classmethod
-    def of(cls, figure: Figure, frame: Frame, box: np.ndarray, is_alone: bool) -> "Appearance":
+    def of(cls, figure: Figure, frame: Frame, box: np.ndarray, is_alone: bool) -> Appearance:
         mesh = figure.face.mesh if figure.face else None
         clothes = _clothes(frame, box) if figure.has_body else None
         head = None if mesh is None else head_look(frame.image, mesh)
@@ -93,7 +93,7 @@ class Trace:
     viewed_s: float = -math.inf
 
     @classmethod
-    def begun(cls, one: Appearance, time_s: float) -> "Trace":
+    def begun(cls, one: Appearance, time_s: float) -> Trace:
         return cls(one.box, one.patch, one.box, time_s, time_s, time_s, clothes=one.clothes)
 
     def note(self, one: Appearance, time_s: float) -> None:

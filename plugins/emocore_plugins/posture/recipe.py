@@ -42,13 +42,13 @@ class Skeletons:
     labels: EmoticLabels
 
     @classmethod
-    def of(cls, table: pd.DataFrame) -> "Skeletons":
+    def of(cls, table: pd.DataFrame) -> Skeletons:
         x, y, state = (table.filter(regex=f"_{column}$").to_numpy() for column in "xyv")
         inside = (state > 0) & (x <= table[["width"]].to_numpy()) & (y <= table[["height"]].to_numpy())
         return cls(np.where(inside, x + 1j * y, UNSEEN), state == 1, EmoticLabels.of(table))
 
     @classmethod
-    def estimated(cls, run: RecipeRun, people: People) -> "Skeletons":
+    def estimated(cls, run: RecipeRun, people: People) -> Skeletons:
         """Their only labels are the emotions."""
         found = [(seen_keypoints(one.batch), len(one.batch.rows)) for one in people.analyses(run, ["face", "posture"])]
         keypoints = np.array([seen.get(row, [UNSEEN] * at.KEYPOINTS) for seen, count in found for row in range(count)])
@@ -60,7 +60,7 @@ class Skeletons:
     def are_readable(self) -> np.ndarray:
         return np.array([shortfall(skeleton) is None for skeleton in skeletons_of(self.visible)])
 
-    def __add__(self, other: "Skeletons") -> "Skeletons":
+    def __add__(self, other: Skeletons) -> Skeletons:
         labels = map(np.concatenate, zip(vars(self.labels).values(), vars(other.labels).values(), strict=True))
         return Skeletons(
             np.r_[self.keypoints, other.keypoints], np.r_[self.hidden, other.hidden], EmoticLabels(*labels)
@@ -70,7 +70,7 @@ class Skeletons:
     def visible(self) -> np.ndarray:
         return np.where(self.hidden, UNSEEN, self.keypoints)
 
-    def __getitem__(self, rows: np.ndarray) -> "Skeletons":
+    def __getitem__(self, rows: np.ndarray) -> Skeletons:
         return Skeletons(self.keypoints[rows], self.hidden[rows], self.labels[rows])
 
     def __len__(self) -> int:

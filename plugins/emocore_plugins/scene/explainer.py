@@ -57,7 +57,7 @@ class Vocabulary:
         save_file(arrays, path, {"vocabulary": json.dumps(header)})
 
     @classmethod
-    def load(cls, path: Path) -> "Vocabulary":
+    def load(cls, path: Path) -> Vocabulary:
         with safe_open(path, "numpy") as stored:
             header = json.loads(stored.metadata()["vocabulary"])
             arrays = {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118

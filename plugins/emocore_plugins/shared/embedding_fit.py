@@ -41,7 +41,7 @@ class Examples:
     labels: EmoticLabels
     photos: np.ndarray  # (N,); the people of one photo stay on one side of every split
 
-    def __getitem__(self, rows: np.ndarray) -> "Examples":
+    def __getitem__(self, rows: np.ndarray) -> Examples:
         return Examples(self.embeddings[rows], self.labels[rows], self.photos[rows])
 
 

@@ -39,7 +39,7 @@ class EmoticLabels:
     dimensions: np.ndarray  # (N, 3); NaN where unrated
 
     @classmethod
-    def of(cls, table: pd.DataFrame) -> "EmoticLabels":
+    def of(cls, table: pd.DataFrame) -> EmoticLabels:
         named = [set(cell.split(";")) for cell in table.categories.fillna("")]
         return cls(
             np.array([[category in names for category in CATEGORIES] for names in named], np.float32),
@@ -52,7 +52,7 @@ class EmoticLabels:
         """(N, 29): the categories, then the dimensions."""
         return np.hstack([self.categories, self.dimensions]).astype(np.float64)
 
-    def __getitem__(self, rows: np.ndarray) -> "EmoticLabels":
+    def __getitem__(self, rows: np.ndarray) -> EmoticLabels:
         return EmoticLabels(self.categories[rows], self.emotions[rows], self.dimensions[rows])
 
 

@@ -27,7 +27,7 @@ class EmotionFit:
     freedom: float
 
     @classmethod
-    def of(cls, run: RecipeRun, people: People, modality: str) -> "EmotionFit":
+    def of(cls, run: RecipeRun, people: People, modality: str) -> EmotionFit:
         embeddings, cue = CachedEmbeddings(run, [EMBEDDING_CUES[modality]]), EMBEDDING_CUES[modality]
         shares, weights, table = people.shares, people.weights, people.table
         cues: list[np.ndarray | Absent] = []

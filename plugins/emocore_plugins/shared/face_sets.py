@@ -53,7 +53,7 @@ class Faces:
     is_cut: bool
 
     @classmethod
-    def of(cls, run: RecipeRun, name: str, split: str, most: int | None = None) -> "Faces":
+    def of(cls, run: RecipeRun, name: str, split: str, most: int | None = None) -> Faces:
         """Each picture, or the first `most`, with the mesh of its largest face."""
         table, pictures = read_set(run.data, name, split)
         table, shown = table[:most], list(islice(pictures, most))
@@ -86,7 +86,7 @@ class Faces:
         """(N, 48, 48): what the network is given in video."""
         return np.array([first.pixels() for (first,) in self.views(framing, [0])])
 
-    def __getitem__(self, kept: np.ndarray | pd.Series) -> "Faces":
+    def __getitem__(self, kept: np.ndarray | pd.Series) -> Faces:
         rows = np.flatnonzero(kept)
         pictures, meshes = [self.pictures[row] for row in rows], [self.meshes[row] for row in rows]
         return Faces(self.table.iloc[rows].reset_index(drop=True), pictures, meshes, self.is_cut)

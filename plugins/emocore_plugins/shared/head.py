@@ -30,7 +30,7 @@ class Head:
     roll: float  # positive when tilted clockwise
 
     @classmethod
-    def of(cls, mesh: np.ndarray) -> "Head":
+    def of(cls, mesh: np.ndarray) -> Head:
         centre = mesh.mean(0)
         across, down = (axis.tolist() for axis in _axes(mesh))
         yaw = math.atan2(across[2], math.hypot(*across[:2]))

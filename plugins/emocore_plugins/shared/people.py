@@ -80,7 +80,7 @@ class People:
         return counts / counts.sum()
 
     @property
-    def held_out(self) -> "People":
+    def held_out(self) -> People:
         return People([photo for photo in self.photos if photo.is_held_out])
 
     def in_progress(self) -> Iterator[Photo]:

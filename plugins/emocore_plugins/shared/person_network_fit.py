@@ -38,11 +38,11 @@ class Examples:
     groups: np.ndarray  # shared by a photo's versions and near copies
 
     @classmethod
-    def joined(cls, parts: Iterable["Examples"]) -> "Examples":
+    def joined(cls, parts: Iterable[Examples]) -> Examples:
         fixed, *labels = zip(*(vars(one).values() for one in parts), strict=True)
         return cls([torch.cat(part) for part in zip(*fixed, strict=True)], *map(np.concatenate, labels))
 
-    def __getitem__(self, rows: np.ndarray) -> "Examples":
+    def __getitem__(self, rows: np.ndarray) -> Examples:
         fixed, *labels = vars(self).values()
         return Examples([part[rows] for part in fixed], *(one[rows] for one in labels))
 

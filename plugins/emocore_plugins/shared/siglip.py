@@ -1,7 +1,6 @@
 """Pictures to unit vectors, in the space that SigLIP shares between pictures and text."""
 
 from collections.abc import Callable, Sequence
-from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -20,8 +19,6 @@ SPEC = NetworkSpec(
     part=True,
 )
 
-T = TypeVar("T")
-
 
 def squeezed(picture: np.ndarray) -> Resized:
     """The picture as the network sees it: square, whatever its shape."""
@@ -38,7 +35,7 @@ class PictureEmbedder:
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
-class Latest(Generic[T]):
+class Latest[T]:
     """Calls `compute` only for another array than the last, which skips work between two refreshes of an embedding."""
 
     def __init__(self, compute: Callable[[np.ndarray], T]) -> None:

@@ -31,7 +31,7 @@ class Source:
     @classmethod
     def of(
         cls, faces: np.ndarray, targets: np.ndarray, share: float, noise: float, weights: np.ndarray | None = None
-    ) -> "Source":
+    ) -> Source:
         weights = np.ones(len(faces)) if weights is None else weights
         return cls(faces, targets, share * weights / weights.sum(), noise)
 

@@ -33,7 +33,7 @@ class TraitNetworks:
     traits: Perceptron
 
     @classmethod
-    def fit(cls, sets: Sequence[Examples]) -> "TraitNetworks":
+    def fit(cls, sets: Sequence[Examples]) -> TraitNetworks:
         """They see no emotion label."""
         truth = np.concatenate([examples.traits for examples in sets])
         rhythm = _fit_rhythm(np.concatenate([rhythm_inputs(examples.measured) for examples in sets]), truth[:, 0])

@@ -37,7 +37,7 @@ def read_clips(folder: Path, name: str) -> pd.DataFrame:
         names = arrays["joint_names"].tolist()
         joints = arrays["joints"][:, [[names.index(part.format(side)) for side in "lr"] for part in _PARTS]]
         pieces = np.split(joints.astype(np.float32), arrays["offsets"][1:-1])
-    return table.assign(motion=np.array(list(map(Clip, pieces, table.cyclic))))
+    return table.assign(motion=np.array(list(map(Clip, pieces, table.cyclic, strict=True))))
 
 
 def retargeted(joints: np.ndarray, spread: float, rng: np.random.Generator) -> np.ndarray:

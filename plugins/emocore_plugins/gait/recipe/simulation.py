@@ -90,7 +90,7 @@ def turned(joints: np.ndarray, yaws: np.ndarray, pitches: np.ndarray) -> np.ndar
 def _windows(times_s: np.ndarray, points: np.ndarray, visibility: np.ndarray) -> list[PoseWindow]:
     padding = ((0, 0), (0, 0), (FIRST_KEYPOINT, 0))
     pixels = np.pad(points.reshape(*times_s.shape, -1, 2) * _PIXELS_PER_METRE, (*padding, (0, 0)))
-    return list(map(PoseWindow, times_s, pixels, np.pad(visibility.reshape(*times_s.shape, -1), padding)))
+    return list(map(PoseWindow, times_s, pixels, np.pad(visibility.reshape(*times_s.shape, -1), padding), strict=True))
 
 
 def estimated(joints: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -136,7 +136,7 @@ class Examples:
     clips: np.ndarray  # each window's, as a position among those given
 
     @classmethod
-    def of(cls, clips: Iterable[Clip], film: Callable[[Clip], Views]) -> "Examples":
+    def of(cls, clips: Iterable[Clip], film: Callable[[Clip], Views]) -> Examples:
         """Without the windows that the modality would find too thin."""
         parts = []
         for position, views in enumerate(map(film, clips)):
@@ -146,6 +146,6 @@ class Examples:
         *measured, traits, positions = map(np.concatenate, zip(*parts, strict=True))
         return cls(Measured(*measured), traits, positions)
 
-    def from_clips(self, chosen: np.ndarray) -> "Examples":
+    def from_clips(self, chosen: np.ndarray) -> Examples:
         rows = chosen[self.clips]
         return Examples(self.measured[rows], self.traits[rows], self.clips[rows])

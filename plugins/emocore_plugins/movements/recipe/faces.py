@@ -35,7 +35,7 @@ class _Turns:
     terms: np.ndarray
 
     @classmethod
-    def of(cls, run: RecipeRun) -> "_Turns":
+    def of(cls, run: RecipeRun) -> _Turns:
         near = Faces.of(run, "pointing", "train")
         near = near[(near.table.pan.abs() <= 60) & (near.table.tilt.abs() <= 30)]
         far = [cv2.resize(one, (_FAR_SIDE, _FAR_SIDE), interpolation=cv2.INTER_AREA) for one in near.pictures]

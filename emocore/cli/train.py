@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from emocore.cli.options import F, pipeline_options, pipeline_options_but, settings_from
+from emocore.cli.options import pipeline_options, pipeline_options_but, settings_from
 
 if TYPE_CHECKING:
     from emocore.datasets.examples import Dataset
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _FOR_RECIPES = {"overwrite", "cache", "device", "threads", "models_dir"}
 
 
-def data_options(command: F) -> F:
+def data_options[F: Callable[..., Any]](command: F) -> F:
     options: list[Callable[[F], F]] = [
         click.argument("data", type=click.Path(path_type=Path)),
         click.option("--labels", metavar="COLUMN", help="A manifest's column of classes.  [default: label or labels]"),

@@ -88,7 +88,7 @@ class Resized(Cut):
         return cv2.resize(self.image, size, interpolation=cv2.INTER_AREA if self.method == "area" else cv2.INTER_LINEAR)
 
 
-Rows = np.ndarray | Sequence[Cut]  # one input of a network
+type Rows = np.ndarray | Sequence[Cut]  # one input of a network
 
 
 def pixels_of(row: np.ndarray | Cut) -> np.ndarray:

@@ -26,7 +26,11 @@ def test_a_python_without_mediapipe_is_refused_with_the_remedy(python, monkeypat
 @pytest.mark.parametrize("degrees", [0, 12])
 def test_landmarks_agree_with_holistic(astronaut, degrees):
     photo = cv2.warpAffine(astronaut, cv2.getRotationMatrix2D((225, 200), degrees, 1), (512, 512))
-    with Pipeline("face,posture") as own, Pipeline("face,posture", providers=["mediapipe"]) as googles:
+    unchecked = {"pose": {"check": False}}  # as Google's graph is
+    with (
+        Pipeline("face,posture", options=unchecked) as own,
+        Pipeline("face,posture", providers=["mediapipe"]) as googles,
+    ):
         ours, theirs = (pipeline.inspect(photo, boxes=[[20, 12, 400, 512]]) for pipeline in (own, googles))
     (face, their_face), (pose, their_pose) = (
         [analysis.batch.cues[cue][0] for analysis in (ours, theirs)] for cue in ("face_mesh", "pose")

@@ -16,7 +16,7 @@ from emocore.plugin import Resources, Scores, expanded, named, replacing
 from emocore.scores import softmax
 
 NO_PARENT = NO_VOTE = -1
-Vote = int | np.ndarray  # the index of a label or NO_VOTE; or the share of each label
+type Vote = int | np.ndarray  # the index of a label or NO_VOTE; or the share of each label
 
 _KEY, _VERSION = "emocore-group-network", 2
 _REACH = 0.015  # in cosine: how far behind the best tag another may be named

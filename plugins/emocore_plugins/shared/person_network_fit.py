@@ -20,7 +20,7 @@ from emocore.training.architecture import Architecture, fit
 from emocore.training.recipes import SEED, NetworkFile, RecipeRun, network_scaling
 from emocore_plugins.shared.distinctions import calibration
 from emocore_plugins.shared.emotic import labelled_rows, read_people
-from emocore_plugins.shared.people import CLOSE_UPS, PLAIN, People
+from emocore_plugins.shared.people import CLOSE_UPS, PLAIN, People, Photo
 
 _ROWS_PER_CALL = 64
 _FOLDS = 3
@@ -49,7 +49,8 @@ class Examples:
 
 def whole_people(people: People) -> People:
     """Each photo that is no close-up, as it is and in one of its retouched versions."""
-    photos, rng = [], np.random.default_rng(SEED)
+    photos: list[Photo] = []
+    rng = np.random.default_rng(SEED)
     whole = (photo for photo in people.photos if photo.source not in CLOSE_UPS)
     for _, (plain, *versions) in groupby(whole, lambda photo: photo.name):
         photos += [plain, versions[rng.integers(len(versions))]] if versions else [plain]

@@ -69,7 +69,7 @@ class EmerskFace(Architecture):
                 for layer in (nn.Linear(*pair, bias=False), nn.BatchNorm1d(pair[1]), nn.ReLU())
             ),
         )
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last)
 
     def features(self, *fixed: Tensor) -> Tensor:
         faces = standardised(fixed[0][:, None] / 255).contiguous(memory_format=torch.channels_last)

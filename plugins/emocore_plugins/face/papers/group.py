@@ -52,7 +52,7 @@ class GroupFace(Architecture):
         for layer in self.layers:
             if isinstance(layer, nn.Conv2d | nn.Linear):
                 nn.init.xavier_uniform_(layer.weight)
-        self.to(memory_format=torch.channels_last)  # nearly twice as fast on a CPU  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last)  # nearly twice as fast on a CPU
 
     def fixed(self, *inputs: Tensor) -> Sequence[Tensor]:
         faces = inputs[0] if self.design.colour else greyed(inputs[0])[..., None]

@@ -1,5 +1,7 @@
 """One record per analysed frame, or per failed input."""
 
+from __future__ import annotations  # so that `inspect.signature` works without the imports that are only for types
+
 import pkgutil
 from collections.abc import Sequence
 from io import BytesIO

@@ -3,6 +3,8 @@
 A recipe imports all that it needs of training from here, or, if it needs torch, from `architecture`.
 """
 
+from __future__ import annotations  # so that `inspect.signature` works without the imports that are only for types
+
 import os
 import pkgutil
 from collections.abc import Callable, Mapping, Sequence

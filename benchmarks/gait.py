@@ -64,7 +64,9 @@ def fold_rows(directions, folds, clean, noisy):
         return clips, held_out
 
     def linear(features, strength):
-        model = make_pipeline(StandardScaler(), LogisticRegression(C=strength, class_weight="balanced", max_iter=500))
+        model = make_pipeline(
+            StandardScaler(), LogisticRegression(alpha=1 / strength, class_weight="balanced", max_iter=500)
+        )
         split = PredefinedSplit(folds.of_clip)
         return cross_val_predict(model, features, folds.labels, cv=split, method="predict_proba")
 

@@ -39,7 +39,7 @@ def platt_scaling(outputs: np.ndarray, shown: np.ndarray, weights: np.ndarray) -
 def matrix_scaling(logits: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """With many rows of three classes or more: the weights (K, K) and bias of a softmax regression on the logits."""
     rows, classes = np.nonzero(shares)
-    model = LogisticRegression(C=0.1, max_iter=1000).fit(logits[rows], classes, shares[rows, classes])
+    model = LogisticRegression(alpha=10, max_iter=1000).fit(logits[rows], classes, shares[rows, classes])
     return model.coef_.T, model.intercept_
 
 

@@ -82,7 +82,7 @@ def _logistic(inputs: np.ndarray, shares: np.ndarray, weights: np.ndarray) -> It
         bias[seen] = 0
         if len(seen) > 1:
             with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # the folds judge the result
-                model.set_params(C=1 / penalty).fit(inputs, classes, weights)
+                model.set_params(alpha=penalty).fit(inputs, classes, weights)
             fitted = seen[-len(model.coef_) :]  # of two classes, scikit-learn gives only the second's logit
             slopes[:, fitted], bias[fitted] = model.coef_.T, model.intercept_
         yield slopes, bias

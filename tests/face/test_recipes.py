@@ -82,7 +82,7 @@ def test_the_first_stage_learns_the_votes(made):
 
 
 def test_the_second_stage_moves_the_network_towards_the_new_labels(made):
-    model = made("face", epochs=1, draws=160 * 4)
+    model = made("face", epochs=1, draws=160 * 10)
     assert model.backbones.keys() == {"face", "face-calibration"}
     assert smile_read_by("face", model, "torch-cpu").emotion == "sad"
 

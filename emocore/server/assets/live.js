@@ -144,7 +144,7 @@ function liveView(camera) {
       video.lanes.length > 0 && [el("div.axis", el("span", `${WINDOW_S} s ago`), el("span", "now")), legend(look, video.lanes)]);
     if (columns !== Object.keys(video.extents).join()) refill(switches, measureSwitches(look, video, hidden));
     columns = Object.keys(video.extents).join();
-    if (session && waits.length > 1) {
+    if (session?.view?.root === root && waits.length > 1) {
       const rate = (waits.length - 1) / (waits.at(-1)[0] - waits[0][0]);
       pace.textContent = `${short(Number(rate.toFixed(1)))} frames a second, each answered in ${Math.round(sum(waits.map(([, ms]) => ms)) / waits.length)} ms`;
     }

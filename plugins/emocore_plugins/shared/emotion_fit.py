@@ -13,7 +13,7 @@ from emocore_plugins.shared.distinctions import calibration
 from emocore_plugins.shared.emotic import EMBEDDING_CUES, CachedEmbeddings, folds
 from emocore_plugins.shared.people import CLOSE_UPS, MOVED, PLAIN, People
 
-_FREEDOM = {"body": 10.0, "context": 1.0}  # the inverse of the penalty
+_PENALTY = {"body": 0.1, "context": 1.0}
 _LEAST_SHARE = 0.02
 
 
@@ -24,7 +24,7 @@ class EmotionFit:
     weights: np.ndarray  # 0 for those who teach nothing
     groups: np.ndarray
     prior: np.ndarray
-    freedom: float
+    penalty: float
 
     @classmethod
     def of(cls, run: RecipeRun, people: People, modality: str) -> EmotionFit:
@@ -41,7 +41,7 @@ class EmotionFit:
             shares = np.where((table.source == "portraits").to_numpy()[:, None], people.prior, shares)
             weights = weights * (table.version == PLAIN).to_numpy()
         weights = weights * [not isinstance(one, Absent) for one in cues]
-        return cls(cues, shares, weights, table.group.to_numpy(), people.prior, _FREEDOM[modality])
+        return cls(cues, shares, weights, table.group.to_numpy(), people.prior, _PENALTY[modality])
 
     def arrays(self) -> dict[str, np.ndarray]:
         (matrix, bias), (factor, offsets, mixing) = self._regression(self.weights), self._calibration
@@ -77,5 +77,5 @@ class EmotionFit:
         # One average person of each emotion keeps an emotion that nobody shows in the regression.
         inputs = np.vstack([self._embeddings[rows] - centre, np.zeros((count, len(centre)), np.float32)])
         counts = np.r_[weights[rows] * self.shares[rows, labels], np.full(count, 0.1)]
-        model = LogisticRegression(C=self.freedom, max_iter=300).fit(inputs, np.r_[labels, :count], counts)
+        model = LogisticRegression(alpha=self.penalty, max_iter=300).fit(inputs, np.r_[labels, :count], counts)
         return model.coef_.T, model.intercept_ - model.coef_ @ centre

@@ -22,7 +22,7 @@ def make(run: RecipeRun) -> None:
     shapes, truth, groups = map(np.array, zip(*rows, strict=True))
     scaler = StandardScaler().fit(shapes)
     search = GridSearchCV(
-        LogisticRegression(max_iter=2000), {"C": [0.01, 0.1, 1]}, scoring="neg_log_loss", cv=GroupKFold(4)
+        LogisticRegression(max_iter=2000), {"alpha": [100, 10, 1]}, scoring="neg_log_loss", cv=GroupKFold(4)
     )
     model = search.fit(scaler.transform(shapes), truth, groups=groups).best_estimator_
     weights = model.coef_.T / scaler.scale_[:, None]

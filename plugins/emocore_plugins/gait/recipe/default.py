@@ -68,7 +68,7 @@ class Folds:
     def emotions(self, clips: np.ndarray) -> LogisticRegression:
         """Fitted to traits read from held-out actors, so that its scores allow for the errors made on strangers."""
         examples = self._as_acted.from_clips(clips)
-        regression = LogisticRegression(C=0.05, class_weight="balanced")
+        regression = LogisticRegression(alpha=20, class_weight="balanced")
         return regression.fit(self.held_out_traits(examples), self.labels[examples.clips])
 
 

@@ -49,7 +49,7 @@ def make(run: RecipeRun) -> None:
 def fitted(tracks: Sequence[Track]) -> dict[str, np.ndarray]:
     motions, truth = np.vstack([one.motions for one in tracks]), np.concatenate([one.is_speaking for one in tracks])
     scaler, shares = StandardScaler().fit(motions), [one.weight for one in tracks for _ in one.motions]
-    model = LogisticRegression(C=0.03, max_iter=1000).fit(scaler.transform(motions), truth, shares)
+    model = LogisticRegression(alpha=100 / 3, max_iter=1000).fit(scaler.transform(motions), truth, shares)
     weights = model.coef_[0] / scaler.scale_
     return {"weights": weights, "bias": model.intercept_ - scaler.mean_ @ weights}
 

@@ -161,7 +161,7 @@ models:
       `body`, some of them model-labelled
     labels: EMOTIC's 26 categories; valence, arousal and dominance; the 7 basic emotions
     preprocessing: the visible ones of COCO's 17 keypoints, in torso lengths
-    score: mAP 22.1 on the EMOTIC test skeletons, where the prior gives 17.0
+    score: mAP 21.9 on the EMOTIC test skeletons, where the prior gives 17.0
     recipe: emocore train --recipe posture DATA -o MODEL
 
   gait:
@@ -204,7 +204,7 @@ models:
     training_data: the surroundings of the people behind `body`, some of them model-labelled, and model-written prompts
     labels: EMOTIC's 26 categories; valence, arousal and dominance; happy against neutral
     preprocessing: the whole picture, each person's box filled with the mean colour of the rest
-    score: mAP 33.5 on 112 EMOTIC validation people, where random scores give 25.9
+    score: mAP 33.8 on 112 EMOTIC validation people, where random scores give 25.9
     recipe: emocore train --recipe context DATA -o MODEL
 
   body:
@@ -221,7 +221,9 @@ models:
       model-labelled, and so is the choice where a label leaves several emotions open.
     labels: the 7 basic emotions; EMOTIC's 26 categories; valence, arousal and dominance
     preprocessing: the person's box, with a tenth added on every side
-    score: mAP 33.8 on 112 EMOTIC validation people, where random scores give 25.9
+    score: >-
+      85.7% balanced accuracy on 129 test portraits, and 56.1% with their faces covered, where chance is 20%; mAP 34.3 on 112
+      EMOTIC validation people, where random scores give 25.9
     recipe: emocore train --recipe body DATA -o MODEL
 
   pool:
@@ -234,7 +236,7 @@ models:
     training_data: held-out readings of the people behind `body`, some of them model-labelled
     labels: EMOTIC's 26 categories; valence, arousal and dominance; the 7 basic emotions
     preprocessing: the modalities' evidence
-    score: mAP 35.7 on 112 EMOTIC validation people, where the best single modality gives 33.8
+    score: mAP 35.4 on 112 EMOTIC validation people, where the best single modality gives 34.3
     recipe: emocore train --recipe pool DATA -o MODEL
 
   adaptive:
@@ -247,7 +249,7 @@ models:
     training_data: held-out readings of the people behind `body`, some of them model-labelled
     labels: EMOTIC's 26 categories; valence, arousal and dominance; the 7 basic emotions
     preprocessing: each modality's own answers and 16 principal components of its features
-    score: mAP 36.1 on 112 EMOTIC validation people, where the best single modality gives 33.8
+    score: mAP 35.4 on 112 EMOTIC validation people, where the best single modality gives 34.3
     recipe: emocore train --recipe adaptive DATA -o MODEL
 
   concat:
@@ -260,7 +262,7 @@ models:
     training_data: held-out readings of the people behind `body`, some of them model-labelled
     labels: EMOTIC's 26 categories; valence, arousal and dominance; the 7 basic emotions
     preprocessing: each modality's own answers and 16 principal components of its features
-    score: mAP 36.1 on 112 EMOTIC validation people, where the best single modality gives 33.8
+    score: mAP 35.5 on 112 EMOTIC validation people, where the best single modality gives 34.3
     recipe: emocore train --recipe concat DATA -o MODEL
 
   resnet18:
@@ -391,7 +393,7 @@ models:
       network.safetensors: f33179ef94a4984d7282a221af8780ac456d46a9ad5715b3fd997f9a1183b088
     licence: research use only, as its training images are
     commercial_use: false
-    training_data: 190 photos of groups from WIDER FACE (Yang et al. 2016) with model-labelled moods, 150 of EMOTIC (Kosti et al. 2019) and 23 of OASIS (Kurdi, Lozano and Banaji 2017); smoothed towards model-written leanings of the tags
+    training_data: 190 photos of groups from WIDER FACE (Yang et al. 2016) with model-labelled moods, 150 of EMOTIC (Kosti et al. 2019) and 23 of OASIS (Kurdi, Lozano and Banaji 2017); smoothed towards a model-written mood for each tag
     labels: positive, neutral, negative
     preprocessing: each tag's degree, from the SigLIP embedding of the whole picture; the mean of the faces' scores
     score: 88.9% of its 190 photos of groups, cross-validated, where the majority class gives 39.5%
@@ -406,7 +408,7 @@ models:
     commercial_use: false
     training_data: readings of the validation people, with a readable face, of EMOTIC (Kosti et al. 2019) in COCO's photos (Lin et al. 2014)
     preprocessing: the scores of face, posture, context and body, each over its prior
-    score: flags 0.7% of held-out people; AUROC 0.69 on faces put on other bodies
+    score: flags 0.7% of held-out people; AUROC 0.82 on faces put on other bodies
     recipe: emocore train --recipe anomaly DATA -o MODEL
 
 presets:

@@ -84,6 +84,14 @@ def test_a_whole_file_that_is_at_hand_serves_for_its_part(hub, tmp_path):
     assert (store_at(tmp_path).file("toy", part=True), hub.sent) == (whole, len(WHOLE))
 
 
+@pytest.mark.parametrize("part", [False, True])
+def test_a_timeout_of_decades_works_and_is_left_as_it_was(hub, tmp_path, monkeypatch, part):
+    for name in ("HF_HUB_ETAG_TIMEOUT", "HF_HUB_DOWNLOAD_TIMEOUT"):
+        monkeypatch.setattr(constants, name, 10**9)
+    assert store_at(tmp_path).file("toy", part=part).read_bytes() == (PART if part else WHOLE)
+    assert constants.HF_HUB_ETAG_TIMEOUT == constants.HF_HUB_DOWNLOAD_TIMEOUT == 10**9
+
+
 def test_a_mirror_without_ranges_gives_the_whole_file(hub, tmp_path):
     hub.has_ranges = False
     assert store_at(tmp_path).file("toy", part=True).read_bytes() == WHOLE

@@ -396,7 +396,7 @@ models:
     training_data: 190 photos of groups from WIDER FACE (Yang et al. 2016) with model-labelled moods, 150 of EMOTIC (Kosti et al. 2019) and 23 of OASIS (Kurdi, Lozano and Banaji 2017); smoothed towards a model-written mood for each tag
     labels: positive, neutral, negative
     preprocessing: each tag's degree, from the SigLIP embedding of the whole picture; the mean of the faces' scores
-    score: 88.9% of its 190 photos of groups, cross-validated, where the majority class gives 39.5%
+    score: 87.4% of its 190 photos of groups, cross-validated, where the majority class gives 39.5%
     recipe: emocore train --recipe group-network DATA -o MODEL
 
   anomaly:
